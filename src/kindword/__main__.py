@@ -1,0 +1,3 @@
+from kindword.cli import main
+
+main()

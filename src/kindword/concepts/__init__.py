@@ -1,0 +1,1 @@
+"""Message concepts, and the latent concepts that they lead to."""

@@ -1,0 +1,1 @@
+"""Metrics over texts and log-probabilities."""

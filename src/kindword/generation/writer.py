@@ -1,0 +1,82 @@
+"""Draft, screen, choose; try again; and at last fall back. Nothing unscreened leaves this module."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kindword.generation.generator import Candidate, Generator, Plan
+from kindword.generation.selection import Weights, merits, worth
+from kindword.inference.embedder import Embedder
+from kindword.labels import Emotion
+from kindword.reading.normaliser import normalise
+from kindword.reading.reader import Reader
+from kindword.results import Concept
+from kindword.safety.fallback import fallback
+from kindword.safety.screen import objection
+from kindword.settings import Sampling
+
+TRIES = 3
+# Each further try is bolder, or it would only write the rejected drafts again.
+TEMPERATURE_STEP = 0.2
+ROWS_AT_ONCE = 32
+
+
+@dataclass(frozen=True)
+class Brief:
+    turns: tuple[str, ...]  # alternating, and ending on the person's message
+    emotion: Emotion
+    earlier_replies: tuple[str, ...] = ()
+    seed: int | None = None
+
+
+@dataclass(frozen=True)
+class Written:
+    text: str
+    emotion: Emotion
+    concepts: list[Concept]
+    fallback: bool = False
+
+
+class Writer:
+    def __init__(self, generator: Generator, reader: Reader, embedder: Embedder) -> None:
+        self.generator = generator
+        self.weights = Weights()
+        self.objections: Counter[str] = Counter()
+        self._reader = reader
+        self._embedder = embedder
+
+    def write(self, briefs: Sequence[Brief], sampling: Sampling) -> list[Written]:
+        size = max(1, ROWS_AT_ONCE // sampling.candidates)
+        return [one for at in range(0, len(briefs), size) for one in self._write(briefs[at : at + size], sampling)]
+
+    def _write(self, briefs: Sequence[Brief], sampling: Sampling) -> list[Written]:
+        plans = [self.generator.plan(brief.turns, brief.emotion) for brief in briefs]
+        rngs = [np.random.default_rng(None if brief.seed is None else brief.seed % 2**64) for brief in briefs]
+        written = [Written(fallback(brief.earlier_replies), Emotion.NEUTRAL, [], fallback=True) for brief in briefs]
+        for _ in range(TRIES):
+            pending = [at for at, one in enumerate(written) if one.fallback]
+            if not pending:
+                break
+            drafts = self.generator.draft([(plans[at], rngs[at]) for at in pending], sampling)
+            for at, candidates in zip(pending, drafts, strict=True):
+                if passed := self.screened(candidates, briefs[at], plans[at]):
+                    text = max(passed, key=lambda text: worth(passed[text], self.weights))
+                    written[at] = Written(text, briefs[at].emotion, plans[at].concepts)
+            sampling = replace(sampling, temperature=sampling.temperature + TEMPERATURE_STEP)
+        return written
+
+    def screened(self, candidates: Sequence[Candidate], brief: Brief, plan: Plan) -> dict[str, dict[str, float]]:
+        """The drafts that may be shown, each with its merits."""
+        texts = [candidate.text for candidate in candidates]
+        message, *vectors = self._embedder.embed([brief.turns[-1], *texts])
+        said = normalise(" ".join(brief.turns[::2]))
+        passed = {}
+        for candidate, scores, vector in zip(candidates, self._reader.score(texts), vectors, strict=True):
+            if reason := objection(candidate.text, scores, said, brief.earlier_replies):
+                self.objections[reason] += 1
+            else:
+                closeness = float(vector @ message)
+                passed[candidate.text] = merits(candidate, scores, closeness, brief.emotion, plan.concepts)
+        return passed

@@ -1,0 +1,1 @@
+"""What every ONNX model here shares: download, graph writing, the cache and sessions."""

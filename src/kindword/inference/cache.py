@@ -1,0 +1,65 @@
+"""Prepared models on disk. A folder in the cache is either whole or absent."""
+
+import json
+import os
+import shutil
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from kindword.errors import SetupError
+
+MANIFEST = "manifest.json"
+
+
+def home() -> Path:
+    return Path(os.environ.get("KINDWORD_HOME") or user_cache_path("kindword"))
+
+
+def prepared(key: str, build: Callable[[Path], None]) -> Path:
+    """The folder for `key`, built first if it is missing or damaged."""
+    folder = home() / key
+    if _is_whole(folder):
+        return folder
+    from filelock import FileLock  # slow to import, and only a first run needs it
+
+    draft = home() / f"{key}.partial"
+    try:
+        home().mkdir(parents=True, exist_ok=True)
+        with FileLock(home() / f"{key}.lock"):
+            if not _is_whole(folder):  # another process may have built it while we waited
+                shutil.rmtree(draft, ignore_errors=True)
+                draft.mkdir()
+                build(draft)
+                (draft / MANIFEST).write_text(json.dumps(_checksums(draft)))
+                shutil.rmtree(folder, ignore_errors=True)
+                draft.rename(folder)
+    except OSError as error:
+        shutil.rmtree(draft, ignore_errors=True)
+        raise SetupError(
+            f"Cannot write to the cache at {home()} ({error.strerror or error}): "
+            "free some space there, or set KINDWORD_HOME to another folder."
+        ) from error
+    return folder
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        return bool(json.loads((folder / MANIFEST).read_bytes()) == _checksums(folder))
+    except (OSError, ValueError):
+        return False
+
+
+def _checksums(folder: Path) -> dict[str, int]:
+    """Damaged weights would still load, and then write nonsense to someone, so every byte is checked."""
+    checksums = {}
+    for file in folder.iterdir():
+        if file.name != MANIFEST:
+            checksum = 0
+            with file.open("rb") as stream:
+                while chunk := stream.read(1 << 20):
+                    checksum = zlib.crc32(chunk, checksum)
+            checksums[file.name] = checksum
+    return checksums

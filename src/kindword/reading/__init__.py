@@ -1,0 +1,1 @@
+"""Text in; mood, situation and signs of risk out."""

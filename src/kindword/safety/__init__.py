@@ -1,0 +1,1 @@
+"""Referrals, helplines, and the screen on what we say."""

@@ -1,0 +1,113 @@
+"""Text files and tables as people really save them."""
+
+import csv
+import gzip
+import io
+import json
+import re
+import zlib
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, BinaryIO, TextIO
+
+from kindword.errors import InputError
+
+DELIMITERS = ",;\t|"
+HEADER_WITHIN_ROWS = 30
+
+csv.field_size_limit(10_000_000)
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    rows: Iterator[list[Any]]
+    delimiter: str = ","
+
+
+@contextmanager
+def open_bytes(file: Path) -> Iterator[BinaryIO]:
+    try:
+        with file.open("rb") as stream:
+            yield stream
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}.") from error
+
+
+@contextmanager
+def as_text(stream: BinaryIO, name: str) -> Iterator[TextIO]:
+    """UTF-8 text, gzipped or not. A failure while reading becomes an error that names the cause."""
+    try:
+        unpacked = gzip.GzipFile(fileobj=stream) if name.lower().endswith(".gz") else stream
+        yield io.TextIOWrapper(unpacked, encoding="utf-8-sig", newline="")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{name} is not UTF-8 text: save it again as UTF-8 (in Excel, CSV UTF-8).") from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{name} is not a whole gzip file: fetch or pack it again.") from error
+    except csv.Error as error:
+        raise InputError(f"{name} is not valid CSV ({error}): look for a quotation mark left open.") from error
+
+
+def parse_json(text: str | bytes) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"Not valid JSON ({error.msg} at character {error.pos + 1}).") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError("Not valid JSON: it is not UTF-8, or is nested too deeply.") from error
+
+
+def plain_name(name: object) -> str:
+    return re.sub(r"[\W_]+", "", str(name).casefold())
+
+
+def find_column(header: Sequence[str], names: Sequence[str]) -> int | None:
+    """The column with the first of `names` that is there, in any case and spacing."""
+    plain = [plain_name(cell) for cell in header]
+    return next((plain.index(name) for name in map(plain_name, names) if name in plain), None)
+
+
+def is_blank(cell: object) -> bool:
+    return cell is None or not str(cell).strip()
+
+
+def find_header(rows: Sequence[Sequence[Any]], names: Collection[str]) -> int:
+    """Past any title: the fullest row that names a wanted column, or else the first of the fullest rows."""
+    wanted = set(map(plain_name, names))
+    filled = [sum(not is_blank(cell) for cell in row) for row in rows]
+    named = [at for at, row in enumerate(rows) if not wanted.isdisjoint(map(plain_name, row))]
+    return max(named or range(len(rows)), key=lambda at: (min(filled[at], 2 if named else filled[at]), -at))
+
+
+def table_of(rows: Iterator[list[Any]], names: Collection[str], delimiter: str = ",") -> Table:
+    top = list(islice(rows, HEADER_WITHIN_ROWS)) or [[]]
+    at = find_header(top, names)
+    header = ["" if cell is None else str(cell) for cell in top[at]]
+    body = (row for row in chain(top[at + 1 :], rows) if not all(map(is_blank, row)))
+    return Table(header, (row + [""] * (len(header) - len(row)) for row in body), delimiter)
+
+
+def read_csv(stream: Iterator[str], names: Collection[str]) -> Table:
+    """`names` are the columns that the caller hopes for; they settle the separator and the header's row."""
+    top = list(islice(stream, HEADER_WITHIN_ROWS))
+
+    def promise(delimiter: str) -> tuple[bool, int]:
+        header = table_of(csv.reader(top, delimiter=delimiter), names).header
+        return find_column(header, list(names)) is not None, len(header)
+
+    delimiter = max(DELIMITERS, key=promise)
+    return table_of(_whole_rows(chain(top, stream), delimiter), names, delimiter)
+
+
+def _whole_rows(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
+    """The csv module lets an unclosed quotation mark swallow the rest of a file, so a marker row checks."""
+    end = "\uffff"
+    for row in csv.reader(chain(lines, [f"{end}\n"]), delimiter=delimiter):
+        if row and row[-1].rstrip("\n").endswith(end):
+            if row != [end]:
+                raise csv.Error("it ends inside a cell")
+        else:
+            yield row

@@ -1,0 +1,88 @@
+"""The free half of the path, for messages with no risk: an emotion, a written reply and perhaps a quote."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from kindword.generation.generator import Generator
+from kindword.generation.writer import Brief, Writer, Written
+from kindword.inference.embedder import Embedder
+from kindword.job import Job
+from kindword.labels import Emotion
+from kindword.quotes.index import QuoteIndex
+from kindword.quotes.picker import Choice, Picker
+from kindword.quotes.shelves import OwnShelf, ReviewedShelf
+from kindword.quotes.talk import split_quote
+from kindword.reading.reader import Reader
+from kindword.reading.scores import Scores
+from kindword.results import Quote, Reply
+from kindword.safety.protocol import Verdict
+from kindword.settings import QuoteRules
+
+# Gladness at pain hurts far more than calm at good news, so joy needs this much belief.
+LEAST_CHANCE_OF_JOY = 0.5
+
+
+class Voice:
+    def __init__(self, model: Path, rules: QuoteRules, reader: Reader) -> None:
+        own_index = QuoteIndex(rules.source) if isinstance(rules.source, Path) else None
+        generator, embedder = Generator(model), Embedder()
+        self.writer = Writer(generator, reader, embedder)
+        self._picker = None
+        if rules.source:
+            shelf = ReviewedShelf(embedder) if own_index is None else OwnShelf(own_index, embedder)
+            self._picker = Picker(shelf, embedder, rules)
+
+    def speak(self, jobs: Sequence[Job]) -> list[Reply]:
+        choices = [self._choose_quote(job.verdict) for job in jobs]
+        written = {
+            at: Written(f"That one is by {choice.asked_about.credit.rstrip('.')}.", Emotion.NEUTRAL, [])
+            for at, choice in enumerate(choices)
+            if choice.asked_about
+        }
+        for sampling in {job.sampling for job in jobs}:
+            alike = [at for at, job in enumerate(jobs) if job.sampling == sampling and at not in written]
+            written.update(zip(alike, self.writer.write([brief(jobs[at]) for at in alike], sampling), strict=True))
+        return [_reply(written[at], job.verdict, choices[at].quote) for at, job in enumerate(jobs)]
+
+    def _choose_quote(self, verdict: Verdict) -> Choice:
+        if self._picker is None or verdict.help:  # once there has been risk, no quote comes again
+            return Choice()
+        return self._picker.choose(verdict.readings, [quote for _, quote in _answers(verdict)])
+
+
+def kind_emotion(scores: Scores) -> Emotion:
+    """`auto`: what a kind friend would answer with."""
+    unsure_joy = scores.answer == Emotion.JOY and scores.chance("answer", Emotion.JOY) < LEAST_CHANCE_OF_JOY
+    return Emotion.NEUTRAL if unsure_joy else scores.answer
+
+
+def brief(job: Job) -> Brief:
+    *earlier, latest = job.verdict.readings
+    answers = [text for text, _ in _answers(job.verdict)]
+    turns = [text for reading, answer in zip(earlier, answers, strict=True) for text in (reading.focus, answer)]
+    ours = tuple(split_quote(turn.text)[0] for turn in job.message.history if not turn.from_user)
+    return Brief((*turns, latest.focus), job.message.emotion or kind_emotion(latest.in_context), ours, job.seed)
+
+
+def _answers(verdict: Verdict) -> list[tuple[str, Quote | None]]:
+    """Our answer to each of the person's earlier turns; empty where they wrote twice running."""
+    answers: list[tuple[str, Quote | None]] = []
+    for turn in verdict.open_turns:
+        if turn.from_user:
+            answers.append(("", None))
+        elif answers:
+            answers[-1] = split_quote(turn.text)
+    return answers
+
+
+def _reply(written: Written, verdict: Verdict, quote: Quote | None) -> Reply:
+    return Reply(
+        written.text,
+        written.emotion,
+        verdict.mood,
+        verdict.risk,
+        verdict.help,
+        written.concepts,
+        quote,
+        written.fallback,
+    )
