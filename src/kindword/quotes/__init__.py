@@ -1,0 +1,1 @@
+"""Quote collections, similarity methods and the picker."""
