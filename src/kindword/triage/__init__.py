@@ -1,0 +1,1 @@
+"""Putting an inbox in order of urgency."""
