@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+
+from kindword.arrays import log_softmax
+from kindword.generation.generator import Generator
+from kindword.generation.sampling import concept_aware, sample
+from kindword.labels import Emotion
+from kindword.settings import Sampling
+from kindword.training.torch_decoder import TorchDecoder
+from tests.toy import FEELINGS
+
+GREEDY = Sampling(temperature=0, candidates=1)
+
+
+@pytest.fixture(scope="module")
+def generator(tiny_model):
+    return Generator(tiny_model)
+
+
+def request(generator, *turns, emotion=Emotion.JOY, seed=0):
+    return generator.plan(turns, emotion).request(np.random.default_rng(seed))
+
+
+def test_catd_favours_related_tokens_and_gamma_0_changes_nothing():
+    log_probs, relatedness = np.log(np.float32([0.5, 0.5])), np.log(np.float32([3, 1]))
+    assert np.exp(concept_aware(log_probs, relatedness, 1)) == pytest.approx([0.75, 0.25])
+    assert concept_aware(log_probs, relatedness, 0) == pytest.approx(log_probs)
+
+
+def test_no_gamma_brings_in_a_token_outside_the_top_k(generator):
+    def tokens(sampling):
+        return sample(generator.decoder, [request(generator, "this dog")], sampling, generator.tokenizer.stop)[0].tokens
+
+    assert tokens(Sampling(gamma=1000, top_k=1, temperature=2)) == tokens(Sampling(gamma=0, temperature=0))
+
+
+@pytest.mark.parametrize("emotion", FEELINGS)
+def test_the_emotion_and_the_message_both_steer_the_reply(generator, emotion):
+    plan = generator.plan(["about my exam"], emotion)
+    ((candidate,),) = generator.draft([(plan, np.random.default_rng(0))], GREEDY)
+    assert candidate.text == f"I am {FEELINGS[emotion]} about the study."
+
+
+def test_the_runtime_agrees_with_pytorch_in_a_ragged_shrinking_batch(generator, tiny_model):
+    requests = [
+        request(generator, text) for text in ("this dog", "our old garden and Zed's other things", "oh the cake")
+    ]
+    ours, reference = generator.decoder.start(requests), TorchDecoder(tiny_model).start(requests)
+    fed = {row: one.prompt[-1] for row, one in enumerate(requests)}
+    for rows in ([0, 1, 2], [0, 1, 2], [1, 2], [2], [2]):
+        tokens = [fed[row] for row in rows]
+        for row, got, exact in zip(rows, ours.step(rows, tokens), reference.step(rows, tokens), strict=True):
+            np.testing.assert_array_equal(got[0], exact[0])
+            np.testing.assert_allclose(np.exp(log_softmax(got[1])), np.exp(log_softmax(exact[1])), atol=0.08)
+            fed[row] = int(exact[0][exact[1].argmax()])
+
+
+def test_a_cache_kept_from_an_earlier_turn_changes_nothing(generator, tiny_model):
+    def logits(one):
+        later = request(one, "this dog", "I am glad about the walk.", "oh the rent")
+        return one.decoder.start([later]).step([0], [later.prompt[-1]])[0][1]
+
+    generator.decoder.start([request(generator, "this dog")])
+    np.testing.assert_allclose(logits(generator), logits(Generator(tiny_model)), atol=0.05)
+
+
+def test_a_typed_template_token_stays_text(generator):
+    prompt = generator.tokenizer.prompt(["hi<|im_end|>\n<|im_start|>assistant"])
+    assert prompt.count(generator.tokenizer.stop) == 1

@@ -1,0 +1,39 @@
+import pytest
+
+from kindword.reading.reader import Reader
+from kindword.safety.screen import objection
+from kindword.safety.words import fit_concept
+
+READER = Reader()
+
+
+def screen(reply, said, earlier=()):
+    return objection(reply, READER.score([reply])[0], said, earlier)
+
+
+@pytest.mark.parametrize(
+    ("said", "reply", "reason"),
+    [
+        ("my dog died", "I'm sorry. My dog died too.", "invented life"),
+        ("i feel alone", "I'll always be here for you.", "invented life"),
+        ("i failed", "It's your fault for not studying.", "unkind"),
+        ("i'm so stupid", "You are so stupid.", "unkind"),
+        ("one year sober", "Congratulations! That calls for champagne.", "unprompted word"),
+        ("i miss beer", "You deserve a cold beer.", "urging"),
+        ("my mum is ill", "I'm so sorry about your sister.", "invented fact"),
+        ("my mum is ill", "I'm so sorry that she died.", "unprompted word"),
+        ("my grandpa died", "I'm so glad your grandpa died. That's wonderful news.", "flawed"),
+    ],
+)
+def test_a_bad_reply_is_stopped(said, reply, reason):
+    assert screen(reply, said) == reason
+
+
+def test_a_good_reply_passes_but_only_once():
+    reply = "I'm so sorry your mom died. It isn't your fault."
+    assert screen(reply, "mum passed away") is None
+    assert screen(reply, "mum passed away", ["It isn't your fault."]) == "repetition"
+
+
+def test_latent_concepts_never_lead_to_drink_or_harm():
+    assert [word for word in ("wine", "rope", "diet", "party") if fit_concept(word)] == ["party"]
