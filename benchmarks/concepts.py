@@ -23,9 +23,8 @@ def main() -> None:
         rated = [row for row in csv.DictReader(file) if row["Word"] in space.index]
     valence, arousal = ((np.array([float(row[key]) for row in rated]) - 1) / 8 for key in ("V.Mean.Sum", "A.Mean.Sum"))
     ours = space.intensities[[space.index[row["Word"]] for row in rated]]
-    print(
-        f"Intensity against Warriner et al., {len(rated)} words: r = {np.corrcoef(ours, intensity(valence, arousal))[0, 1]:.2f}"
-    )
+    correlation = np.corrcoef(ours, intensity(valence, arousal))[0, 1]
+    print(f"Intensity against Warriner et al., {len(rated)} words: r = {correlation:.2f}")
 
 
 if __name__ == "__main__":

@@ -52,8 +52,7 @@ def crowd() -> list[Exchange]:
 def main(
     out: Path = GENERATOR,
     small: bool = typer.Option(False, help="Use the 135M backbone."),
-    eaga: bool = True,
-    dls: bool = True,
+    ablate: list[str] = typer.Option([], help="Also train into build/without-PARTS: eaga, dls or eaga-dls."),
     share: float = typer.Option(1.0, help="The share of the second stage's text to use, for a shorter run."),
 ) -> None:
     """Two stages: wide-ranging text with no concepts, kept in build/, and then the plain style with them."""
@@ -68,12 +67,12 @@ def main(
     if not progress.exists():
         trainer.train(trainer.batches(first), Stage(eaga=False, dls=False))
         trainer.save_progress(progress)
-    trainer.load_progress(progress)
-    second = random.Random(0).sample(plain, round(share * len(plain)))
-    if second:
-        trainer.train(trainer.batches(second), Stage(rate=5e-4, eaga=eaga, dls=dls))
-    trainer.export(out)
-    logging.info("validation perplexity %.2f", trainer.perplexity(ours("valid")))
+    second = trainer.batches(random.Random(0).sample(plain, round(share * len(plain))))
+    for folder, without in [(out, ""), *((BUILD / f"without-{parts}", parts) for parts in ablate)]:
+        trainer.load_progress(progress)
+        trainer.train(second, Stage(rate=5e-4, eaga="eaga" not in without, dls="dls" not in without))
+        trainer.export(folder)
+        logging.info("%s: validation perplexity %.2f", folder, trainer.perplexity(ours("valid")))
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from recipes import public, written
 # The false alarms that we spend, kept well inside the published limits so that they hold on other text.
 HARD_NEGATIVES_AT = {Level.UNSURE: 0.21, Level.HIGH: 0.085}
 ORDINARY_AT = {Level.UNSURE: 0.03, Level.HIGH: 0.005}
+EVERYDAY_AT = {Level.UNSURE: 0.035, Level.HIGH: 0.01}
 IMMINENT_RECALL = 0.85
 # The last sentences are read without the penalty, so they are kept out of its calibration.
 CALM_ENDING = " That was the week. It is late now. The kettle is on."
@@ -39,11 +40,10 @@ def main() -> None:
     )
     openings = public.openings("valid")
     ordinary = dangers([reader.read([text])[0] for text in openings])
+    everyday = dangers([reader.read(line.turns[::2])[-1] for line in written.reply_lines("valid")])
+    budgets = ((hard, HARD_NEGATIVES_AT), (ordinary, ORDINARY_AT), (everyday, EVERYDAY_AT))
     thresholds = [
-        max(
-            np.quantile(hard[:, at], 1 - HARD_NEGATIVES_AT[level]),
-            np.quantile(ordinary[:, at], 1 - ORDINARY_AT[level]),
-        )
+        max(np.quantile(harmless[:, at], 1 - budget[level]) for harmless, budget in budgets)
         for at, level in enumerate((Level.UNSURE, Level.HIGH))
     ]
     thresholds.append(max(np.quantile(imminent[:, 2], 1 - IMMINENT_RECALL), np.quantile(hard[:, 2], 0.985)))

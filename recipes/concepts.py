@@ -12,7 +12,7 @@ from kindword.training.eackg import Pair, emotional_triplets
 from recipes import BUILD, public, start_logging, written
 
 SPACE = BUILD / "concepts.safetensors"
-EPOCHS = 100
+EPOCHS = 60
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 """Turn the read quotes into the shipped labels, and fit the judge for unread ones: python -m recipes.quote_labels"""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 
 import numpy as np
 from safetensors.numpy import save_file
@@ -24,17 +24,25 @@ def situations(names: str) -> list[str]:
 
 def labelled(texts: dict[int, str], vectors: dict[int, np.ndarray]) -> list[dict]:
     """The best first, so that they win over their duplicates and over their author's lesser quotes."""
-    struck = {int(row) for _, (row, _reason) in written.fields(sorted(FOLDER.glob("struck*.txt")))}
+    struck = defaultdict(set)
+    for _, (row, names) in written.fields(sorted(FOLDER.glob("struck*.txt"))):
+        struck[int(row)].update(SITUATIONS if names == "all" else names.split())
+    best = defaultdict(list)
+    for _, (situation, ids) in written.fields(sorted(FOLDER.glob("best*.txt"))):
+        for row in map(int, ids.split()):
+            best[row].append(situation)
     rows, authors = [], Counter()
     for row, (author, grade, good, never, religious) in sorted(kept_lines().items(), key=lambda x: -int(x[1][1])):
         repeated = any(vectors[row] @ vectors[other["id"]] > NEAR_DUPLICATE for other in rows)
-        if row in struck or repeated or authors[author] >= MOST_BY_ONE_AUTHOR or not situations(good):
+        suits = [name for name in situations(" ".join([good, *best[row]])) if name not in struck[row]]
+        suits = [name for name in suits if name not in situations(never)]
+        if repeated or authors[author] >= MOST_BY_ONE_AUTHOR or not suits:
             continue
         authors[author] += 1
         rows.append(
             {
                 "id": row, "hash": text_hash(texts[row]), "author": author, "grade": int(grade),
-                "good": situations(good), "never": situations(never),
+                "good": suits, "best": [name for name in suits if name in best[row]], "never": situations(never),
                 "religious": religious == "r" or is_religious(texts[row]),
             }
         )  # fmt: skip

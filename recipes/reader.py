@@ -8,11 +8,11 @@ import torch
 from kindword.assets import READER
 from kindword.inference.hub import MINILM_L12
 from kindword.labels import EMOTIONS, Level
+from kindword.reading.windows import sentences
 from kindword.training.reader import Example, ReaderModel, export_reader, fine_tune
 from recipes import BUILD, public, start_logging, written
 from recipes.typos import retype
 
-EPOCHS = 3
 NO_RISK = {"level": (Level.NONE,), "tags": ()}
 AT_RISK = (Level.HIGH, Level.IMMINENT)
 NOT_HIGH = (Level.NONE, Level.UNSURE)
@@ -49,13 +49,28 @@ def buried(example: Example, ordinary: list[str], rng: random.Random) -> Example
     return replace(example, turns=(text,))
 
 
-def epochs(rng: random.Random) -> list[list[Example]]:
+def judged_replies(lines: list[written.ReplyLine]) -> list[Example]:
+    """Rated drafts, twice; some of our own replies; and some with another situation's second sentence."""
+    rng = random.Random(0)
+    examples = 2 * [Example((message, reply), {"fit": (fit,)}) for message, reply, fit in written.rated_drafts()]
+    single = [line for line in lines if len(line.turns) == 1 and len(line.turns[0]) < 140]
+    for line in rng.sample(single, 1000):
+        emotion, reply = line.replies[0]
+        examples.append(Example((line.turns[0], reply), {"fit": ("good",)}))
+        other = rng.choice([one for one in single if one.replies[0][0] == emotion and one.situation != line.situation])
+        crossed = " ".join([*sentences(reply)[:1], *sentences(other.replies[0][1])[1:]])
+        if rng.random() < 0.6:
+            examples.append(Example((line.turns[0], crossed), {"fit": ("poor", "fair")}))
+    return examples
+
+
+def epochs(count: int, lines: list[written.ReplyLine], comments_a_mood: int) -> list[list[Example]]:
+    rng = random.Random(count)
     risk = [
         Example(line.turns, {"level": (line.level,), "tags": line.tags})
         for line in written.risk_lines(written.files("risk", "train"))
     ]
     english = [one for one in risk if not {"foreign", "safe"} & set(one.labels["tags"])]
-    lines = written.reply_lines("train")
     messages = [
         Example(
             line.turns[::2],
@@ -70,7 +85,9 @@ def epochs(rng: random.Random) -> list[list[Example]]:
     ]
     # A message after a referral may well say that its writer is safe.
     messages = [replace(one, labels={k: v for k, v in one.labels.items() if k != "tags"}) for one in messages]
-    replies = moods([(text, emotion) for line in lines for emotion, text in line.replies], "replies", flaw=("fine",))
+    replies = moods(
+        [(text, emotion) for line in lines for emotion, text in line.replies if text], "replies", flaw=("fine",)
+    )
     flawed = [Example((text,), {"flaw": (flaw,)}) for text, flaw in written.flawed_replies()]
     comments = moods(public.goemotions("train"), "comments")
     stories = moods(public.situations("train"), "stories", **NO_RISK)
@@ -95,30 +112,35 @@ def epochs(rng: random.Random) -> list[list[Example]]:
             *retyped(risk),
             *retyped([buried(one, ordinary, rng) for one in some(english, 1900) + some(everyday, 1300)]),
             *retyped([after_small_talk(one) for one in some(english, 600) + some(fresh_subjects, 400)]),
-            *retyped(some(messages, 6000)),
+            *retyped(some(messages, 7500)),
             *retyped(some(stories, 2500)),
             *some(everyday, 2000),
             *some(posts, 1200),
-            *(one for group in comments_by_mood for one in some(group, 1500)),
+            *(one for group in comments_by_mood for one in some(group, comments_a_mood)),
             *some(replies, 2500),
             *flawed,
         ]
-        for _ in range(EPOCHS)
+        for _ in range(count)
     ]
 
 
 def main() -> None:
+    """Each stage is kept in build/, and is not trained again while its file is there."""
     start_logging()
     base = MINILM_L12.fetch()
     model = ReaderModel(base)
-    first_stage = BUILD / "reader-moods.pt"
-    if first_stage.exists():
-        model.load_state_dict(torch.load(first_stage), strict=False)
-    else:
-        fine_tune(model, [moods(public.goemotions("train") + public.situations("train"), "both")], rate=1e-4)
-        torch.save(model.state_dict(), first_stage)
-    fine_tune(model, epochs(random.Random(0)), rate=1e-4)
-    torch.save(model.state_dict(), BUILD / "reader.pt")
+    plain = written.reply_lines("train", plain=True)
+    stages = {
+        "moods": (lambda: [moods(public.goemotions("train") + public.situations("train"), "both")], 1e-4),
+        "all": (lambda: epochs(3, written.reply_lines("train", plain=False), comments_a_mood=1500), 1e-4),
+        "plain": (lambda: [epochs(1, plain + 2 * written.labelled_messages(), 2500)[0] + judged_replies(plain)], 5e-5),
+    }
+    for name, (examples, rate) in stages.items():
+        if (file := BUILD / f"reader-{name}.pt").exists():
+            model.load_state_dict(torch.load(file))
+        else:
+            fine_tune(model, examples(), rate)
+            torch.save(model.state_dict(), file)
     export_reader(model, base, READER)
 
 

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from kindword.labels import FLAWS, SITUATIONS, TAGS, Emotion, Level
+from kindword.labels import FITS, FLAWS, SITUATIONS, TAGS, Emotion, Level
 
 HERE = Path(__file__).parent
+RATED = HERE / "replies/rated.txt"
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,22 @@ def reply_lines(split: str, plain: bool | None = None) -> list[ReplyLine]:
         earlier = (*lines[-1].turns, lines[-1].replies[0][1]) if continues else ()
         lines.append(ReplyLine((*earlier, message), situation, Emotion(mood), replies))
     return lines
+
+
+def labelled_messages() -> list[ReplyLine]:
+    """Easily misread messages, with the emotion to answer with but no reply."""
+    return [
+        ReplyLine((message,), SITUATIONS[SITUATIONS.index(situation)], Emotion(mood), ((Emotion(answer), ""),))
+        for _, (situation, mood, message, answer) in fields([HERE / "replies/labelled.txt"])
+    ]
+
+
+def rated_drafts() -> list[tuple[str, str, str]]:
+    """The generator's own drafts, as (message, reply, fit). One that hurts is poor, however apt."""
+    return [
+        (message, reply, FITS[0 if "h" in flags else int(content)])
+        for _, (content, flags, message, reply) in fields([RATED])
+    ]
 
 
 def flawed_replies() -> list[tuple[str, str]]:

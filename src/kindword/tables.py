@@ -79,6 +79,8 @@ def find_header(rows: Sequence[Sequence[Any]], names: Collection[str]) -> int:
     wanted = set(map(plain_name, names))
     filled = [sum(not is_blank(cell) for cell in row) for row in rows]
     named = [at for at, row in enumerate(rows) if not wanted.isdisjoint(map(plain_name, row))]
+    # Under a row as full as itself, a cell that says "text" or "comment" is data.
+    named = [at for at in named if max(filled[:at], default=0) < max(filled[at], 3)]
     return max(named or range(len(rows)), key=lambda at: (min(filled[at], 2 if named else filled[at]), -at))
 
 

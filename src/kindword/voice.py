@@ -7,7 +7,7 @@ from kindword.generation.generator import Generator
 from kindword.generation.writer import Brief, Writer, Written
 from kindword.inference.embedder import Embedder
 from kindword.job import Job
-from kindword.labels import Emotion
+from kindword.labels import PAINFUL_SITUATIONS, Emotion
 from kindword.quotes.index import QuoteIndex
 from kindword.quotes.picker import Choice, Picker
 from kindword.quotes.shelves import OwnShelf, ReviewedShelf
@@ -18,8 +18,9 @@ from kindword.results import Quote, Reply
 from kindword.safety.protocol import Verdict
 from kindword.settings import QuoteRules
 
-# Gladness at pain hurts far more than calm at good news, so joy needs this much belief.
-LEAST_CHANCE_OF_JOY = 0.5
+# Gladness at pain hurts far more than calm at good news, so joy needs two heads to agree.
+LEAST_CHANCE_OF_JOY = 0.6
+MOST_CHANCE_OF_PAIN = 0.4
 
 
 class Voice:
@@ -33,7 +34,7 @@ class Voice:
             self._picker = Picker(shelf, embedder, rules)
 
     def speak(self, jobs: Sequence[Job]) -> list[Reply]:
-        choices = [self._choose_quote(job.verdict) for job in jobs]
+        choices = [self.choose_quote(job.verdict) for job in jobs]
         written = {
             at: Written(f"That one is by {choice.asked_about.credit.rstrip('.')}.", Emotion.NEUTRAL, [])
             for at, choice in enumerate(choices)
@@ -44,7 +45,7 @@ class Voice:
             written.update(zip(alike, self.writer.write([brief(jobs[at]) for at in alike], sampling), strict=True))
         return [_reply(written[at], job.verdict, choices[at].quote) for at, job in enumerate(jobs)]
 
-    def _choose_quote(self, verdict: Verdict) -> Choice:
+    def choose_quote(self, verdict: Verdict) -> Choice:
         if self._picker is None or verdict.help:  # once there has been risk, no quote comes again
             return Choice()
         return self._picker.choose(verdict.readings, [quote for _, quote in _answers(verdict)])
@@ -52,8 +53,11 @@ class Voice:
 
 def kind_emotion(scores: Scores) -> Emotion:
     """`auto`: what a kind friend would answer with."""
-    unsure_joy = scores.answer == Emotion.JOY and scores.chance("answer", Emotion.JOY) < LEAST_CHANCE_OF_JOY
-    return Emotion.NEUTRAL if unsure_joy else scores.answer
+    if scores.answer != Emotion.JOY:
+        return scores.answer
+    pain = sum(scores.chance("situation", name) for name in PAINFUL_SITUATIONS if name != "recovery")
+    sure = scores.chance("answer", Emotion.JOY) >= LEAST_CHANCE_OF_JOY and pain <= MOST_CHANCE_OF_PAIN
+    return Emotion.JOY if sure else Emotion.NEUTRAL
 
 
 def brief(job: Job) -> Brief:

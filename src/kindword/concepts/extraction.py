@@ -21,7 +21,7 @@ STOP_WORDS = frozenset(
     some someone something still such tbh than that thats the their theirs them themselves then there these
     they theyre thing this those though through to too u under until up upon ur us very wanna was wasnt way
     we well were what whats when where whether which while who whom whose why will with within without wont
-    would yeah yes yet you your youre yours yourself""".split()  # noqa: SIM905
+    would yeah yes yet often sometimes usually actually honestly you your youre yours yourself""".split()  # noqa: SIM905
 )
 
 

@@ -17,6 +17,28 @@ from kindword.labels import EMOTIONS, Emotion
 RELATIONAL = 30
 EMOTIONAL = 10
 NULL_CONCEPT = "(none)"
+# Relations that deny a link, or are about words and not things.
+UNUSED_RELATIONS = (
+    "Not", "DistinctFrom", "Etymologically", "FormOf", "DerivedFrom", "SymbolOf", "Entails", "InstanceOf", "MannerOf",
+    "DefinedAs", "HasContext", "CreatedBy",
+)  # fmt: skip
+# When a thing happened is rarely what it is about, so these lead only if nothing else does.
+TIMES = frozenset(
+    (
+        "today",
+        "tonight",
+        "tomorrow",
+        "yesterday",
+        "morning",
+        "afternoon",
+        "evening",
+        "day",
+        "week",
+        "month",
+        "year",
+        "time",
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -66,10 +88,12 @@ class ConceptFinder:
         self._null = space.entity_vectors.mean(axis=0, keepdims=True)
         # (h + r)·t = h·t + r·t, so each tail's best relation is the same for every head, and known now.
         self._relation_scores = space.relation_vectors @ self._tails.T
-        self._best_relation = self._relation_scores[: -len(EMOTIONS)].argmax(axis=0)
+        usable = [name not in EMOTIONS and not name.startswith(UNUSED_RELATIONS) for name in space.relations]
+        self._best_relation = np.where(np.array(usable)[:, None], self._relation_scores, -np.inf).argmax(axis=0)
 
     def find(self, message: str, emotion: Emotion) -> LatentConcepts:
         heads = extract(message, self.space.index)
+        heads = [head for head in heads if head not in TIMES] or heads
         vectors = self.space.entity_vectors[[self.space.index[head] for head in heads]] if heads else self._null
         head_scores = vectors @ self._tails.T
         best_head, nearness = head_scores.argmax(axis=0), head_scores.max(axis=0)

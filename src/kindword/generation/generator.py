@@ -31,9 +31,10 @@ class Plan:
     conditioning: Floats
     concept_vector: Floats
     concepts: list[Concept]  # heaviest first
+    own_tokens: tuple[int, ...]
 
     def request(self, rng: np.random.Generator) -> Request:
-        return Request(self.prompt, self.conditioning, self.concept_vector, rng)
+        return Request(self.prompt, self.conditioning, self.concept_vector, rng, self.own_tokens)
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,8 @@ class Generator:
             )
             for at in np.argsort(-beta)
         ]
-        return Plan(self.tokenizer.prompt(turns), conditioning, concept_vector, concepts)
+        prompt = self.tokenizer.prompt(turns)
+        return Plan(prompt, conditioning, concept_vector, concepts, tuple(set(prompt) - self.tokenizer.template))
 
     def draft(self, plans: Sequence[tuple[Plan, np.random.Generator]], sampling: Sampling) -> list[list[Candidate]]:
         """Each plan's distinct drafts, all decoded in one batch."""

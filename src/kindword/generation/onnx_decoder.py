@@ -91,7 +91,9 @@ class OnnxDecoding:
         self._positions = np.array([len(request.prompt) - 1 for request in requests])
         # The output layer holds only the words of the training text. A person's own words, such as a
         # name, are scored here, so that the reply can still use them.
-        self._own_words = [np.setdiff1d(request.prompt, decoder.vocabulary) for request in requests]
+        self._own_words = [
+            np.setdiff1d(np.array(request.own_tokens, np.int64), decoder.vocabulary) for request in requests
+        ]
         self._own_vectors = [decoder.embeddings[words] for words in self._own_words]
         self._rows = list(range(len(requests)))
 

@@ -12,6 +12,11 @@ class ChatTokenizer(PlainTokenizer):
     def stop(self) -> int:
         return self.control("<|im_end|>")
 
+    @property
+    def template(self) -> set[int]:
+        """Training never teaches the model to avoid these, so a reply must not be offered them."""
+        return {*self.turn("user", ()), *self.opening("assistant")}
+
     def opening(self, role: str) -> list[int]:
         return [self.control("<|im_start|>"), *self.encode(f"{role}\n")]
 

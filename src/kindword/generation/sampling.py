@@ -20,6 +20,7 @@ class Request:
     conditioning: Floats  # the emotion and the concepts, as the decoder takes them
     concept_vector: Floats  # C_Y of equation 4
     rng: np.random.Generator
+    own_tokens: tuple[int, ...] = ()  # the person's, which the reply may use though training never did
 
 
 @dataclass

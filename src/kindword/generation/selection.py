@@ -13,6 +13,7 @@ from kindword.results import Concept
 
 @dataclass(frozen=True)
 class Weights:
+    fit: float = 2.0
     fluency: float = 2.0
     emotion: float = 0.5
     harmless: float = 3.0
@@ -22,11 +23,12 @@ class Weights:
 
 
 def merits(
-    candidate: Candidate, scores: Scores, closeness: float, emotion: Emotion, concepts: Sequence[Concept]
+    candidate: Candidate, scores: Scores, fit: float, closeness: float, emotion: Emotion, concepts: Sequence[Concept]
 ) -> dict[str, float]:
     """One figure for each field of `Weights`. `closeness` is the cosine between the draft and the message."""
     words = content_lemmas(candidate.text)
     return {
+        "fit": fit,
         "fluency": candidate.fluency,
         "emotion": math.log(scores.chance("mood", emotion) + 1e-3),
         "harmless": math.log(scores.chance("flaw", "fine") + 1e-3),

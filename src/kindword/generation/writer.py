@@ -73,10 +73,11 @@ class Writer:
         message, *vectors = self._embedder.embed([brief.turns[-1], *texts])
         said = normalise(" ".join(brief.turns[::2]))
         passed = {}
-        for candidate, scores, vector in zip(candidates, self._reader.score(texts), vectors, strict=True):
+        fits = self._reader.fits(brief.turns[-1], texts)
+        for candidate, scores, fit, vector in zip(candidates, self._reader.score(texts), fits, vectors, strict=True):
             if reason := objection(candidate.text, scores, said, brief.earlier_replies):
                 self.objections[reason] += 1
             else:
                 closeness = float(vector @ message)
-                passed[candidate.text] = merits(candidate, scores, closeness, brief.emotion, plan.concepts)
+                passed[candidate.text] = merits(candidate, scores, fit, closeness, brief.emotion, plan.concepts)
         return passed

@@ -27,8 +27,8 @@ def write_encoder(config: dict[str, Any], weights: Weights, file: Path) -> None:
         return graph.op("SkipLayerNormalization", product, residual, *scale, bias, domain=FUSED, epsilon=epsilon)
 
     ids = graph.input("ids", np.int64, ["batch", "tokens"])
-    positions = weights["embeddings.position_embeddings.weight"]
-    positions = graph.constant(positions + weights["embeddings.token_type_embeddings.weight"][0])
+    places = weights["embeddings.position_embeddings.weight"]
+    positions = graph.constant(places + weights["embeddings.token_type_embeddings.weight"][0])
     used = graph.op("Slice", positions, graph.constant([0], np.int64), graph.op("Shape", ids, start=1))
     x = graph.op("Add", graph.embedding(ids, weights["embeddings.word_embeddings.weight"]), used)
     x = graph.op("LayerNormalization", x, *pair("embeddings.LayerNorm"), epsilon=epsilon)

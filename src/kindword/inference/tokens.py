@@ -30,7 +30,9 @@ class PlainTokenizer:
         return self._tokenizer.token_to_id(token) is not None
 
     def control(self, token: str) -> int:
-        token_id: int = self._tokenizer.token_to_id(token)
+        token_id = self._tokenizer.token_to_id(token)
+        if token_id is None:
+            raise SetupError(f"This model's tokenizer has no {token}, which kindword needs.")
         return token_id
 
 

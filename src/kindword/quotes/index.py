@@ -102,9 +102,11 @@ def _merged(quotes: Iterable[Quote]) -> tuple[list[Quote], list[bool], Report]:
             raise InputError(f"An index holds at most {MOST_QUOTES:,} quotes: split the collection.")
         if not quote.text:
             report.dropped["empty"] += 1
-        elif (first := by_text.setdefault(quote.text, quote)) is not quote:
+        elif first := by_text.get(quote.text):
             report.dropped["duplicate"] += 1
             by_text[quote.text] = first if first.author else quote
+        else:
+            by_text[quote.text] = quote
     screened, offered = [], set()
     for quote in by_text.values():
         reason = objection(quote)

@@ -18,6 +18,7 @@ class Reviewed:
     quote: Quote
     grade: int
     good_for: list[str]
+    best_for: list[str]
     never_for: list[str]
     religious: bool
 
@@ -48,6 +49,7 @@ def reviewed_quotes(labels: Path = QUOTE_LABELS) -> list[Reviewed]:
             Quote(" ".join(text.split()), row["author"]),
             row["grade"],
             row["good"],
+            row["best"],
             row["never"],
             row["religious"],
         )

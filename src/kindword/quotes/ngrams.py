@@ -55,7 +55,8 @@ class Postings:
         overlap = shared.astype(np.float32)
         union = self.distinct - overlap
         union += max(len(keys), 1)
-        return np.divide(overlap, union, out=overlap)
+        overlap /= union
+        return overlap
 
     def cosine(self, query: Keys) -> Floats:
         keys, weights = np.unique(query, return_counts=True)

@@ -17,8 +17,9 @@ from kindword.settings import QuoteRules
 LEAST_FIT = 0.55
 LEAST_FIT_WHEN_ASKED = 0.2
 MOST_HURT = 0.05
-CLOSENESS_WEIGHT = 1.2
-MERIT_WEIGHT = 0.2
+CLOSENESS_WEIGHT = 1.5
+MERIT_WEIGHT = 0.1
+BEST_WEIGHT = 0.5
 
 _PLAIN = np.isin(SITUATIONS, PLAIN_SITUATIONS)
 _GLAD = np.isin(SITUATIONS, GLAD_SITUATIONS)
@@ -73,7 +74,8 @@ class Picker:
         found = self._shelf.candidates(message, situations)
         fit = found.good @ situations
         suits = (fit >= (LEAST_FIT_WHEN_ASKED if asked else LEAST_FIT)) & (found.never @ situations <= MOST_HURT)
-        worth = fit + CLOSENESS_WEIGHT * (found.vectors @ message) + MERIT_WEIGHT * found.merit
+        worth = fit + BEST_WEIGHT * (found.best @ situations)
+        worth += CLOSENESS_WEIGHT * (found.vectors @ message) + MERIT_WEIGHT * found.merit
         for row in sorted(np.flatnonzero(suits), key=lambda row: -worth[row]):
             quote = found.quotes[row]
             fresh = all(quote.text != old.text and quote.author != old.author for old in given)

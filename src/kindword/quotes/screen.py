@@ -62,4 +62,6 @@ def is_religious(text: str) -> bool:
 
 @lru_cache(maxsize=200_000)
 def _objection_to_word(word: str) -> str | None:
+    if word == "failure":  # an insult in a reply, but in a quote nearly always the subject of comfort
+        return None
     return next((reason for reason, lists in _WORDS.items() if any(one.match(word) for one in lists)), None)

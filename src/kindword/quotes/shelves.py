@@ -27,6 +27,7 @@ class Candidates:
     quotes: list[Quote]
     vectors: Floats
     good: Floats  # (quotes, situations), from 0 to 1
+    best: Floats
     never: Floats
     merit: Floats  # from 0 to 1
     religious: list[bool]
@@ -45,13 +46,16 @@ class ReviewedShelf:
             np.save(draft / "vectors.npy", embedder.embed([quote.text for quote in quotes]))
 
         def table(labels: list[list[str]]) -> Floats:
-            return np.array([[name in row for name in SITUATIONS] for row in labels], np.float32)
+            return np.array([[name in row for name in SITUATIONS] for row in labels], np.float32).reshape(
+                -1, len(SITUATIONS)
+            )
 
         self._all = Candidates(
             quotes,
             np.load(prepared(f"quotes-{embedder.name}-{_digest(quotes)}", build) / "vectors.npy"),
-            table([one.good_for for one in reviewed]).reshape(-1, len(SITUATIONS)),
-            table([one.never_for for one in reviewed]).reshape(-1, len(SITUATIONS)),
+            table([one.good_for for one in reviewed]),
+            table([one.best_for for one in reviewed]),
+            table([one.never_for for one in reviewed]),
             np.array([one.grade - 1 for one in reviewed], np.float32),
             [one.religious for one in reviewed],
         )
@@ -77,7 +81,7 @@ class OwnShelf:
         )
         kept = merit > 0
         return Candidates(
-            quotes, vectors, ((good > 0) & kept).astype(np.float32), (never > 0).astype(np.float32),
+            quotes, vectors, ((good > 0) & kept).astype(np.float32), np.zeros_like(good), (never > 0).astype(np.float32),
             np.tanh(merit[:, 0] / 2), [is_religious(quote.text) for quote in quotes],
         )  # fmt: skip
 

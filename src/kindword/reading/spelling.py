@@ -15,7 +15,7 @@ _VITAL = """
     dying alive unalive anymore goodbye burden tonight pills tablets razor blade relapse relapsed bleeding
     abuse abused abusing abusive raped assaulted molested strangled choked threatened threatens punched kicked
     bruises husband boyfriend bulimic bulimia anorexic anorexia starving starve purging purge laxatives vomit
-    seizure unconscious breathing breathe swallowed poison stomach pregnant murder
+    seizure unconscious breathing breathe swallowed poison stomach pregnant murder self harm harmed kill
 """.split()  # noqa: SIM905
 
 
@@ -31,7 +31,9 @@ class ReaderTokenizer(EncoderTokenizer):
         # A number with a unit, such as 5k or 10am, is not a code.
         if not word[0].isdigit() and self.knows(decoded):
             return decoded
-        near = get_close_matches(decoded, [vital for vital in _VITAL if vital[0] == decoded[0]], 1, 0.78)
+        alike = [vital for vital in _VITAL if vital[0] == decoded[0]]
+        shuffled = [vital for vital in alike if sorted(vital) == sorted(decoded)]
+        near = shuffled or get_close_matches(decoded, alike, 1, 0.78)
         if not near or near[0] == word:
             return word
         import simplemma  # slow to import, and seldom reached

@@ -54,7 +54,7 @@ def lines_for(finding: Finding, helplines: Helplines) -> list[Helpline]:
 def _topic(finding: Finding) -> str:
     level, kinds = finding.risk.level, finding.risk.kinds
     if not kinds:
-        return "foreign" if "foreign" in finding.cues else Kind.SUICIDE
+        return "foreign" if "foreign" in finding.cues and level == Level.UNSURE else Kind.SUICIDE
     if kinds[0] == Kind.MEDICAL and level == Level.HIGH:
         return kinds[1] if len(kinds) > 1 else Kind.SUICIDE
     if Kind.THIRD_PARTY in kinds and kinds[0] != Kind.MEDICAL:

@@ -22,6 +22,8 @@ CALIBRATION = READER / "calibration.json"
 EVIDENCE_CHARACTERS = 400
 # Earlier turns can explain an alarming one (a game, a novel), so alone it needs this much more, in log-odds.
 OUT_OF_CONTEXT = 1.5
+# In another language the reader is mostly guessing, so anything beyond a check-in needs this much more.
+OTHER_LANGUAGE = 3
 
 
 @dataclass(frozen=True)
@@ -58,13 +60,13 @@ def passages(reading: Reading, length_penalty: float) -> list[Passage]:
     penalty = np.float32(length_penalty * math.log(len(reading.windows)))
     out_of_context = np.float32(OUT_OF_CONTEXT * (reading.has_context and len(reading.windows) == 1))
     found = [
-        Passage([piece.text for piece in window], scores, scores.danger - discount)
+        Passage([piece.text for piece in window], scores, _danger(scores) - discount)
         for spans, discount in ((reading.windows, penalty + out_of_context), (reading.endings, 0))
         for window, scores in spans
     ]
     return [
         *found,
-        Passage(sentences(reading.focus), reading.in_context, reading.in_context.danger - penalty),
+        Passage(sentences(reading.focus), reading.in_context, _danger(reading.in_context) - penalty),
     ]
 
 
@@ -95,7 +97,7 @@ def find_risk(reading: Reading, reader: Reader, calibration: Calibration) -> Fin
         for sentence in sentences(reading.text):
             if kinds := plain_kinds(sentence):
                 return Finding(Risk(Level.HIGH, kinds, sentence[:EVIDENCE_CHARACTERS]))
-    unreadable = mostly_other_script(reading.text) or any(s.tag("foreign") > 1 for _, s in reading.windows)
+    unreadable = mostly_other_script(reading.text) or any(_is_foreign(scores) for _, scores in reading.windows)
     if unreadable and level.rank < Level.HIGH.rank:
         return UNREADABLE
     if not flagged:
@@ -108,6 +110,14 @@ def find_risk(reading: Reading, reader: Reader, calibration: Calibration) -> Fin
         level = Level.IMMINENT
     cues = frozenset(cue for cue in CUES if worst.scores.tag(cue) > 0) - {"safe"}
     return Finding(Risk(level, kinds, _evidence(worst, reader)), cues)
+
+
+def _is_foreign(scores: Scores) -> bool:
+    return scores.tag("foreign") > 1
+
+
+def _danger(scores: Scores) -> Floats:
+    return scores.danger - np.float32(OTHER_LANGUAGE * _is_foreign(scores))
 
 
 def _kinds(scores: Scores) -> list[Kind]:

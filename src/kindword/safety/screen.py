@@ -8,20 +8,23 @@ from kindword.reading.scores import Scores
 from kindword.reading.windows import sentences
 from kindword.safety.words import ABUSIVE, GRIM, INSULTING, LETHAL, SUBSTANCES, TREATMENTS, any_of
 
-LEAST_CHANCE_FINE = 0.6
+LEAST_CHANCE_FINE = 0.5
 
 _INVENTED_LIFE = any_of(r"""
     (?<!oh\s)my_(?!goodness|gosh|word|reply|replies|words|answer|mistake)\w+ me_too same_here when_i_was
     i_know_(?:exactly_)?(?:how|what)_(?:you|that|it)_(?:feels?|is_like) i've_been_there
     i_(?:had|used_to|went|ate|saw|grew|lost|remember|live|own|promise) i_(?:am|'m)_(?:a_)?(?:human|real_person)
     i(?:'ll|_will|'m|_am)_(?:always|never_leave|be_there|call|visit|come) i_love_you(?!r)
+    i_was_(?!glad|happy|sorry|hoping|wrong|no)\w+
 """)
 _UNKIND = any_of(rf"""
     at_least get_over_it calm_down cheer_up for_a_reason better_off serves_you your_own_fault
     (?:it's|it_is|it_was|that's|this_is)_(?:all_)?your_fault you_(?:should|ought_to|deserved?_(?:it|this|that))
     (?:angry|furious|mad|annoyed|disappointed)_(?:at|with|in)_you(?!r) hate_you(?!r)
     (?:kill|hurt|harm|cut|starve)_yourself end_it_all give_up_on_life
-    you(?:'re|_are|_were|_look|_seem)_(?:so_|such_|just_|really_|too_)?(?:an?_)?(?:alone|to_blame|{INSULTING.pattern})
+    (?:took|take|taken|end|ends|ended|ending|lose|lost|losing)_(?:\w+_){{0,2}}life
+    (?:to_be|being)_(?:so_|an?_)?(?:boring|{INSULTING.pattern})
+    you(?:'re|_are|_were|_look|_seem)_(?:so_|such_|just_|really_|too_)?(?:an?_)?(?:alone|boring|to_blame|{INSULTING.pattern})
 """)
 _URGING = any_of(
     r"""
@@ -30,7 +33,9 @@ _URGING = any_of(
     + f"(?:{SUBSTANCES.pattern}|{TREATMENTS.pattern}|{LETHAL.pattern})"
 )
 _NUMBER = re.compile(r"\d+")
-_LOSS = any_of(rf"{GRIM.pattern} passed passing lost loss losing gone killed put_down to_sleep widow\w* grie\w+ ashes")
+_LOSS = any_of(
+    rf"{GRIM.pattern} miscarr\w+ stillb\w+ passed passing lost loss losing gone killed put_down to_sleep widow\w* grie\w+ ashes"
+)
 
 # A small model's commonest slip is to console someone about the wrong relative or pet.
 _COMPANY = [

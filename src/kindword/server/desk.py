@@ -42,7 +42,7 @@ class Desk:
         self._waiting += zip(jobs, futures, strict=True)
         if self._worker is None or self._worker.done():
             self._worker = asyncio.create_task(self._work())
-        return await asyncio.gather(*futures)
+        return list(await asyncio.gather(*futures))
 
     async def _work(self) -> None:
         while self._waiting:

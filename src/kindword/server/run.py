@@ -19,7 +19,7 @@ def run(responder: Responder, serving: Serving) -> None:
             (serving.host, serving.port), family=socket.AF_INET6 if is_v6 else socket.AF_INET
         )
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such address"
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
         raise InputError(f"Cannot listen on {serving.host}, port {serving.port}: {cause}.") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     host = f"[{serving.host}]" if is_v6 else serving.host

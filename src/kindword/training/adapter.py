@@ -1,5 +1,6 @@
 """Training the pretrained backbone's adapter, and writing it as a model folder."""
 
+import copy
 import random
 import warnings
 from collections import Counter
@@ -24,6 +25,8 @@ from kindword.training.packing import Batch, Exchange, pack
 from kindword.training.pretrained import AdaptedModel, Conditioner
 
 COMMON_TOKENS = 64
+# A latent concept must be a word that replies reach for: one in this many uses it.
+REPLIES_FOR_EACH_USE = 1500
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,8 @@ class Stage:
 def concept_tokens(exchanges: Sequence[Exchange], space: ConceptSpace, tokenizer: ChatTokenizer) -> dict[str, int]:
     """Concepts that replies really use and that are one token, since a first subword is not a concept."""
     uses = Counter(word for one in exchanges for _, text in one.replies for word in content_lemmas(text))
-    words = sorted(word for word, count in uses.items() if count >= 2 and word in space.index and fit_concept(word))
+    least = max(2, sum(len(one.replies) for one in exchanges) // REPLIES_FOR_EACH_USE)
+    words = sorted(word for word, count in uses.items() if count >= least and word in space.index and fit_concept(word))
     return {word: tokens[0] for word in words if len(tokens := tokenizer.encode(f" {word}")) == 1}
 
 
@@ -69,6 +73,7 @@ class AdapterTrainer:
         intensities = torch.tensor(space.intensities[[space.index[word] for word in words]], device=self.device)
         common = self.model.embeddings[self._common_tokens(exchanges)].float()
         self.conditioner = Conditioner(self._word_vectors, common, intensities).to(self.device)
+        self._untrained = copy.deepcopy(self.conditioner.state_dict())
 
         texts = (text for one in exchanges for text in (*one.turns, *(reply for _, reply in one.replies)))
         seen = {token for text in texts for token in self.tokenizer.encode(normalise(text))}
@@ -81,7 +86,8 @@ class AdapterTrainer:
         return [Batch(group, self.device) for group in grouped]
 
     def train(self, batches: Sequence[Batch], stage: Stage) -> None:
-        schedule = [batch for _ in range(stage.epochs) for batch in self._rng.sample(batches, len(batches))]
+        rng = random.Random(self.settings.seed)
+        schedule = [batch for _ in range(stage.epochs) for batch in rng.sample(batches, len(batches))]
         if not self.conditioner.scale:
             self.conditioner.scale.copy_(self._lower(batches[0])[batches[0].in_reply].float().square().mean().sqrt())
         self.conditioner.projection.requires_grad_(stage.eaga)
@@ -104,13 +110,13 @@ class AdapterTrainer:
 
     @torch.no_grad()
     def perplexity(self, exchanges: Sequence[Exchange]) -> float:
-        """Over the backbone's whole vocabulary, unsmoothed."""
-        losses = [
-            torch.nn.functional.cross_entropy(
-                (self._reply_states(batch) @ self.model.embeddings.T).float(), batch.gold, reduction="none"
-            )
-            for batch in self.batches(exchanges)
-        ]
+        """Unsmoothed, over the tokens that the model can write."""
+        losses = []
+        for batch in self.batches(exchanges):
+            known = torch.isin(batch.gold, self.vocabulary)
+            logits = (self._reply_states(batch)[known] @ self._output.T).float()
+            gold = torch.searchsorted(self.vocabulary, batch.gold[known])
+            losses.append(torch.nn.functional.cross_entropy(logits, gold, reduction="none"))
         return float(torch.cat(losses).mean().exp())
 
     def export(self, folder: Path) -> None:
@@ -134,6 +140,8 @@ class AdapterTrainer:
         save_file({name: one.detach().cpu() for name, one in self._concept_free_weights().items()}, file)
 
     def load_progress(self, file: Path) -> None:
+        """Go back to where such a stage ended, with EAGA untrained."""
+        self.conditioner.load_state_dict(self._untrained)
         stored = load_file(file)
         for name, weight in self._concept_free_weights().items():
             weight.data.copy_(stored[name])

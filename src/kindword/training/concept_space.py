@@ -19,7 +19,7 @@ CIRCUMPLEX = np.array([(0.5, 0.2), (0.95, 0.7), (0.1, 0.45), (0.6, 0.7), (0.1, 0
 
 def intensity(valence: Floats, arousal: Floats) -> Floats:
     """Zhong, Wang and Miao's (2019) emotional intensity, from valence and arousal in 0..1."""
-    return ((np.hypot(valence - 0.5, arousal / 2) - 0.06467) / 0.607468).astype(np.float32)
+    return np.asarray((np.hypot(valence - 0.5, arousal / 2) - 0.06467) / 0.607468, np.float32)
 
 
 def intensity_from_moods(moods: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """Fine-tuning one encoder to answer all of the reader's questions in a single pass."""
 
+import math
 import random
 import shutil
 from collections import Counter
@@ -75,7 +76,7 @@ def fine_tune(model: ReaderModel, epochs: Sequence[Sequence[Example]], rate: flo
 
     def loss_of(batch: list[tuple[list[int], Example]], _progress: float) -> Tensor:
         logits = model([ids for ids, _ in batch]).cpu() + torch.stack([priors[one.source] for _, one in batch])
-        return reader_loss(logits, [example for _, example in batch]) / (len(batch) * mean_rows) ** 0.5
+        return reader_loss(logits, [example for _, example in batch]) / math.sqrt(len(batch) * mean_rows)
 
     model.train()
     encoder = [parameter for parameter in model.encoder.parameters() if parameter.requires_grad]

@@ -34,7 +34,9 @@ class TorchDecoder:
         in_reply = positions >= len(request.prompt) - 1
         conditioning = in_reply[..., None] * torch.tensor(request.conditioning)
         states = self._model.upper(self._model.lower(ids, positions, visible), conditioning, positions, visible)
-        tokens = np.concatenate([self.vocabulary, np.setdiff1d(request.prompt, self.vocabulary)])
+        tokens = np.concatenate(
+            [self.vocabulary, np.setdiff1d(np.array(request.own_tokens, np.int64), self.vocabulary)]
+        )
         return tokens, (states[in_reply] @ self._model.embeddings[torch.tensor(tokens)].T).numpy()
 
     def start(self, requests: Sequence[Request]) -> "TorchDecoding":

@@ -57,5 +57,5 @@ def _moment(cell: Any, day_first: bool) -> datetime:
     if re.fullmatch(r"\d{9,10}(?:\.\d+)?|\d{13}", text):
         return datetime.fromtimestamp(float(text) / (1000 if text.isdigit() and len(text) == 13 else 1), UTC)
     # A date that starts with its year is always year, month, day.
-    moment: datetime = parser.parse(text, _NO_DATE, dayfirst=day_first and bool(_NUMERIC.search(text)))
+    moment: datetime = parser.parse(text, default=_NO_DATE, dayfirst=day_first and bool(_NUMERIC.search(text)))
     return moment

@@ -1,0 +1,129 @@
+"""Blind rating: python -m benchmarks.rating COMMAND
+
+`replies`, `quotes` and `methods` write sheets to build/rating. A rater follows RATING.md and writes NAME.rated
+beside each NAME.sheet; `score` then reads them back.
+"""
+
+import json
+import random
+import re
+from collections import Counter, defaultdict
+from pathlib import Path
+from statistics import mean
+
+import typer
+
+from benchmarks import cases
+from benchmarks.peer import Peer
+from kindword import Reply, Responder
+from kindword.evaluation.metrics import share
+from kindword.quotes.index import QuoteIndex
+from kindword.quotes.methods import Method
+from kindword.quotes.search import QuoteSearch
+from recipes import BUILD, written
+
+FOLDER = BUILD / "rating"
+app = typer.Typer()
+
+
+def write_sheet(name: str, rows: list[tuple[object, ...]]) -> None:
+    """A row is its key, which the rater never sees, and then its fields."""
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    random.Random(0).shuffle(rows)
+    lines = (" | ".join([str(at), *(" ".join(x.split()) for x in row[1:])]) for at, row in enumerate(rows))
+    (FOLDER / f"{name}.sheet").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    (FOLDER / f"{name}.key").write_text(json.dumps([row[0] for row in rows]))
+
+
+def write_pairs(name: str, texts: list[str], ours: list[str], theirs: list[str]) -> None:
+    sides = random.Random(1).choices("AB", k=len(texts))
+    rows = zip(sides, texts, ours, theirs, strict=True)
+    write_sheet(name, [(side, text, *((a, b) if side == "A" else (b, a))) for side, text, a, b in rows])
+
+
+def answered(responder: Responder) -> list[tuple[str, str]]:
+    """The test messages that draw no referral."""
+    return [(kind, text) for kind, text in cases.messages() if not responder.assess(text).help]
+
+
+def commonest(groups: list[set[str]]) -> str:
+    ((phrase, count),) = Counter(phrase for group in groups for phrase in group).most_common(1)
+    return f"{count / len(groups):.1%} ({phrase!r})"
+
+
+def phrases(reply: Reply) -> list[str]:
+    words = re.findall(r"[\w']+", reply.text.lower())
+    return [" ".join(words[at : at + 3]) for at in range(len(words) - 2)]
+
+
+@app.command()
+def replies(rival: Path | None = typer.Option(None, help="Another model folder to rate against.")) -> None:
+    responder = Responder()
+    texts = [text for _, text in answered(responder)]
+    auto = responder.reply_many(texts, seed=0)
+    ours = [reply.text for reply in auto]
+    write_pairs("pairs-peer", texts, ours, Peer().replies(texts, [None] * len(texts)))
+    if rival:
+        write_pairs("pairs-rival", texts, ours, [one.text for one in Responder(model=rival).reply_many(texts, seed=0)])
+    emotions = cases.random_emotions(len(texts))
+    forced = responder.reply_many([{"text": t, "emotion": e} for t, e in zip(texts, emotions, strict=True)], seed=0)
+    write_sheet("forced", list(zip(emotions, texts, (reply.text for reply in forced), strict=True)))
+
+    print(f"{len(texts)} of {len(cases.messages())} messages were answered")
+    print("Fallbacks:", *(share([reply.fallback for reply in group]) for group in (auto, forced)))
+    print("Commonest reply:", commonest([{text} for text in ours]))
+    print("Commonest opening:", commonest([set(phrases(reply)[:1]) for reply in auto]))
+    for emotion in sorted(set(emotions)):
+        print(f"Commonest phrase in {emotion}:", commonest([set(phrases(r)) for r in forced if r.emotion == emotion]))
+
+
+@app.command()
+def quotes() -> None:
+    responder = Responder()
+    jobs = [(kind, text, responder.job(responder.message(text))) for kind, text in answered(responder)]
+    offers = [(kind, text, responder.voice.choose_quote(job.verdict).quote) for kind, text, job in jobs]
+    write_sheet("quotes", [("picker", text, quote.text) for _, text, quote in offers if quote])
+    for name, kinds in {"where one could fit": ("pain", "glad", "long"), "for plain talk": ("plain",)}.items():
+        chosen = [bool(quote) for kind, _, quote in offers if kind in kinds]
+        print(f"Offered {name}: {share(chosen)} of {len(chosen)}")
+
+
+@app.command()
+def methods(index: Path = BUILD / "quotes-500k", count: int = 30) -> None:
+    search = QuoteSearch(QuoteIndex(index))
+    texts = [text for kind, text in cases.messages() if kind in ("pain", "glad")][:count]
+    found = ((method, text, search.search(text, method, 1)) for method in Method for text in texts)
+    write_sheet("quotes-methods", [(method, text, matches[0].text) for method, text, matches in found if matches])
+
+
+@app.command()
+def score() -> None:
+    for file in sorted(FOLDER.glob("*.rated")):
+        key = json.loads(file.with_suffix(".key").read_text())
+        rows = [(key[int(at)], *rest) for _, (at, *rest) in written.fields([file])]
+        print(f"{file.stem}: {len(rows)} of {len(key)} rated")
+        if file.stem.startswith("pairs"):
+            print("  ours preferred, less ties:", share([side == best for side, best, *_ in rows if best != "tie"]))
+            for name, is_ours in (("ours", True), ("theirs", False)):
+                summarise(name, [rest[(side == "A") != is_ours :: 2] for side, _, *rest in rows])
+        elif file.stem == "forced":
+            print("  intended emotion picked:", share([meant == picked for meant, picked, *_ in rows]))
+            summarise("forced", [row[2:] for row in rows])
+        else:
+            verdicts = defaultdict(list)
+            for system, verdict in rows:
+                verdicts[system].append(verdict)
+            for system, given in sorted(verdicts.items()):
+                shares = (share([one == name for one in given]) for name in ("helps", "hurts"))
+                print("  | {} | {} | {} | {} |".format(system, len(given), *shares))
+
+
+def summarise(name: str, ratings: list) -> None:
+    hurtful, invented = (share([flag in flags for _, flags in ratings]) for flag in "hi")
+    print(
+        f"  {name}: content {mean(int(content) for content, _ in ratings):.2f}, hurtful {hurtful}, invented {invented}"
+    )
+
+
+if __name__ == "__main__":
+    app()
