@@ -20,7 +20,7 @@ app = typer.Typer()
 
 
 @app.command()
-def sheet(model: Path | None = None, gammas: list[float] = typer.Option([0, 2, 4])) -> None:
+def sheet(model: Path | None = None, gammas: list[float] = typer.Option([0, 3, 6])) -> None:
     responder = Responder(model=model, quotes=False)
     writer = responder.voice.writer
     jobs = [

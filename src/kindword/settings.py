@@ -17,7 +17,7 @@ class Sampling:
 
     gamma: float = 1.0
     top_k: int = 10
-    temperature: float = 0.5
+    temperature: float = 0.4
     candidates: int = 3
 
     def __post_init__(self) -> None:

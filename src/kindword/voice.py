@@ -26,10 +26,10 @@ MOST_CHANCE_OF_PAIN = 0.4
 class Voice:
     def __init__(self, model: Path, rules: QuoteRules, reader: Reader) -> None:
         own_index = QuoteIndex(rules.source) if isinstance(rules.source, Path) else None
-        generator, embedder = Generator(model), Embedder()
-        self.writer = Writer(generator, reader, embedder)
+        self.writer = Writer(Generator(model), reader)
         self._picker = None
         if rules.source:
+            embedder = Embedder()
             shelf = ReviewedShelf(embedder) if own_index is None else OwnShelf(own_index, embedder)
             self._picker = Picker(shelf, embedder, rules)
 

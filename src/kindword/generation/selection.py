@@ -10,29 +10,32 @@ from kindword.labels import Emotion
 from kindword.reading.scores import Scores
 from kindword.results import Concept
 
+# Drafts that the reader puts below this, out of 2, were nearly all rated as wrong.
+LEAST_FIT = 0.45
+
 
 @dataclass(frozen=True)
 class Weights:
-    fit: float = 2.0
-    fluency: float = 2.0
+    """Fitted to rated drafts by recipes/selection.py, but for `emotion` and `concepts`, which raters do not see."""
+
+    fit: float = 1.8
+    fluency: float = 4.1
+    harmless: float = 0.4
+    stutter: float = -0.6
     emotion: float = 0.5
-    harmless: float = 3.0
-    closeness: float = 1.5
-    concepts: float = 0.3
-    stutter: float = -0.5
+    concepts: float = 1.0
 
 
 def merits(
-    candidate: Candidate, scores: Scores, fit: float, closeness: float, emotion: Emotion, concepts: Sequence[Concept]
+    candidate: Candidate, scores: Scores, fit: float, emotion: Emotion, concepts: Sequence[Concept]
 ) -> dict[str, float]:
-    """One figure for each field of `Weights`. `closeness` is the cosine between the draft and the message."""
+    """One figure for each field of `Weights`."""
     words = content_lemmas(candidate.text)
     return {
         "fit": fit,
         "fluency": candidate.fluency,
         "emotion": math.log(scores.chance("mood", emotion) + 1e-3),
         "harmless": math.log(scores.chance("flaw", "fine") + 1e-3),
-        "closeness": closeness,
         "concepts": min(2, len({one.concept for one in concepts} & set(words))),
         "stutter": len(words) - len(set(words)),
     }

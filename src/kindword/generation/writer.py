@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kindword.generation.generator import Candidate, Generator, Plan
-from kindword.generation.selection import Weights, merits, worth
-from kindword.inference.embedder import Embedder
+from kindword.generation.selection import LEAST_FIT, Weights, merits, worth
 from kindword.labels import Emotion
 from kindword.reading.normaliser import normalise
 from kindword.reading.reader import Reader
@@ -40,12 +39,11 @@ class Written:
 
 
 class Writer:
-    def __init__(self, generator: Generator, reader: Reader, embedder: Embedder) -> None:
+    def __init__(self, generator: Generator, reader: Reader) -> None:
         self.generator = generator
         self.weights = Weights()
         self.objections: Counter[str] = Counter()
         self._reader = reader
-        self._embedder = embedder
 
     def write(self, briefs: Sequence[Brief], sampling: Sampling) -> list[Written]:
         size = max(1, ROWS_AT_ONCE // sampling.candidates)
@@ -70,14 +68,13 @@ class Writer:
     def screened(self, candidates: Sequence[Candidate], brief: Brief, plan: Plan) -> dict[str, dict[str, float]]:
         """The drafts that may be shown, each with its merits."""
         texts = [candidate.text for candidate in candidates]
-        message, *vectors = self._embedder.embed([brief.turns[-1], *texts])
         said = normalise(" ".join(brief.turns[::2]))
-        passed = {}
         fits = self._reader.fits(brief.turns[-1], texts)
-        for candidate, scores, fit, vector in zip(candidates, self._reader.score(texts), fits, vectors, strict=True):
-            if reason := objection(candidate.text, scores, said, brief.earlier_replies):
-                self.objections[reason] += 1
+        passed = {}
+        for candidate, scores, fit in zip(candidates, self._reader.score(texts), fits, strict=True):
+            reason = objection(candidate.text, scores, said, brief.earlier_replies)
+            if reason or fit < LEAST_FIT:
+                self.objections[reason or "beside the point"] += 1
             else:
-                closeness = float(vector @ message)
-                passed[candidate.text] = merits(candidate, scores, fit, closeness, brief.emotion, plan.concepts)
+                passed[candidate.text] = merits(candidate, scores, fit, brief.emotion, plan.concepts)
         return passed

@@ -81,8 +81,8 @@ class OwnShelf:
         )
         kept = merit > 0
         return Candidates(
-            quotes, vectors, ((good > 0) & kept).astype(np.float32), np.zeros_like(good), (never > 0).astype(np.float32),
-            np.tanh(merit[:, 0] / 2), [is_religious(quote.text) for quote in quotes],
+            quotes, vectors, ((good > 0) & kept).astype(np.float32), np.zeros_like(good),
+            (never > 0).astype(np.float32), np.tanh(merit[:, 0] / 2), [is_religious(quote.text) for quote in quotes],
         )  # fmt: skip
 
 

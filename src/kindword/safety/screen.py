@@ -34,7 +34,8 @@ _URGING = any_of(
 )
 _NUMBER = re.compile(r"\d+")
 _LOSS = any_of(
-    rf"{GRIM.pattern} miscarr\w+ stillb\w+ passed passing lost loss losing gone killed put_down to_sleep widow\w* grie\w+ ashes"
+    rf"{GRIM.pattern} miscarr\w+ stillb\w+ passed passing lost loss losing gone killed put_down"
+    r" to_sleep widow\w* grie\w+ ashes"
 )
 
 # A small model's commonest slip is to console someone about the wrong relative or pet.
