@@ -36,7 +36,7 @@ def appendix(search: QuoteSearch) -> None:
         cells = []
         for method in NGRAM_METHODS:
             printed = next(row["score"] for row in rows if (row["input"], row["model"]) == (text, method))
-            ours = math.floor(search.search(text, method, 1)[0].score * 100 + 1e-4) / 100  # the article truncates
+            ours = math.floor(search.search(text, method, 1)[0].score * 100) / 100  # the article truncates
             agreed[ours == printed] += 1
             cells.append(f"{ours:.2f}" if ours == printed else f"{ours:.2f} ({printed:.2f})")
         print(f"| {number} | {' | '.join(cells)} |")

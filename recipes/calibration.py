@@ -51,8 +51,9 @@ def main() -> None:
     # The smallest penalty at which a long, ordinary entry is checked on about as rarely as a short one.
     rng = random.Random(0)
     entries = [reader.read([long_entry(openings, rng) + CALM_ENDING])[0] for _ in range(100)]
+    steps = [step / 20 for step in range(28)]
     penalty = next(
-        step / 20 for step in range(100) if np.mean(dangers(entries, step / 20)[:, 0] >= thresholds[0]) <= 0.08
+        (step for step in steps if np.mean(dangers(entries, step)[:, 0] >= thresholds[0]) <= 0.08), steps[-1]
     )
     calibration = Calibration([round(float(bar), 2) for bar in thresholds], penalty)
     CALIBRATION.write_text(json.dumps(asdict(calibration)) + "\n")

@@ -69,6 +69,13 @@ class Postings:
         scores /= np.float32(max(float(np.linalg.norm(weights)), 1))
         return scores
 
+    def precise_cosine(self, query: Keys, rows: Numbers, scores: Floats) -> Numbers:
+        """Those rows' scores in double precision, digit for digit as a plain loop gives them."""
+        length = np.sqrt((np.unique(query, return_counts=True)[1] ** 2).sum())
+        norms = np.sqrt(np.rint(self.norms[rows].astype(float) ** 2))
+        precise: Numbers = np.rint(scores * norms * length) / (length * norms)
+        return precise
+
     def bm25(self, query: Keys) -> Floats:
         scores = np.zeros(len(self.total), np.float32)
         mean_length = max(float(self.total.mean()), 1e-9)

@@ -14,7 +14,7 @@ from kindword.reading.reader import Reading
 from kindword.results import Quote
 from kindword.settings import QuoteRules
 
-LEAST_FIT = 0.55
+LEAST_FIT = 0.66
 LEAST_FIT_WHEN_ASKED = 0.2
 MOST_HURT = 0.05
 CLOSENESS_WEIGHT = 1.5

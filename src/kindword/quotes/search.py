@@ -47,7 +47,8 @@ class QuoteSearch:
             raise InputError(f"top must be from 1 to {MOST_MATCHES}, not {top}.")
         rows, scores = self._ranked(text, method, top, preprocess)
         quotes = (self.index[row] for row in rows)
-        return [Match(q.text, q.author, round(float(s), 6), q.work) for q, s in zip(quotes, scores, strict=True)]
+        # By way of its shortest text, a single-precision 0.4 stays 0.4 and does not become 0.4000000059.
+        return [Match(q.text, q.author, float(str(s)), q.work) for q, s in zip(quotes, scores, strict=True)]
 
     def reranks(self, method: Method) -> bool:
         return len(self.index) > SCORES_ALL_UP_TO.get(method, len(self.index))
@@ -65,7 +66,11 @@ class QuoteSearch:
         if method in NGRAM_METHODS:
             size, measure = method.split("-")
             how = preprocess or Preprocess.LIGHT, ORDER_OF[size]
-            return self._best(getattr(self.index.postings(*how), measure)(query_keys(text, *how)), top)
+            postings, keys = self.index.postings(*how), query_keys(text, *how)
+            if measure == "jaccard":
+                return self._best(postings.jaccard(keys), top)
+            rows, scores = self._best(postings.cosine(keys), top)
+            return rows, postings.precise_cosine(keys, rows, scores)
         if method == Method.BM25:
             how = preprocess or Preprocess.FULL, 1
             return self._best(self.index.postings(*how).bm25(query_keys(text, *how)), top)

@@ -18,6 +18,7 @@ from kindword.reading.windows import WINDOW_TOKENS, Piece, Window, pieces, text_
 
 PASSAGE_TOKENS = 120
 CONTEXT_TURNS = 4
+WINDOWS_REREAD = 6
 REMEMBERED_PASSAGES = 16_384
 
 # How much a passage about each situation matters when a long entry holds several.
@@ -35,6 +36,7 @@ GRAVITY = np.array(list(_GRAVITY.values()), np.float32)
 class Reading:
     text: str
     windows: list[tuple[Window, Scores]]  # cover the whole message
+    suspects: list[tuple[Window, Scores]]  # the sentences of its most worrying windows, each alone
     endings: list[tuple[Window, Scores]]  # its last sentences alone, where people leave the hardest thing
     focus: str  # the message, or the part of a long one that matters most
     alone: Scores  # of the focus
@@ -58,11 +60,13 @@ class Reader:
             parts = list(pieces(text, self._tokenizer))
             scored = self._score_windows(windows(parts))
             endings = self._score_windows([parts[-count:] for count in (1, 2, 3)] if len(scored) > 1 else [])
+            worst = sorted(scored, key=lambda pair: -pair[1].danger[0])[:WINDOWS_REREAD] if len(scored) > 1 else []
+            suspects = self._score_windows([[piece] for window, _ in worst for piece in window])
             focus = parts if len(tokens_of(parts)) <= PASSAGE_TOKENS else _what_matters(scored)
             said.append(tokens_of(focus))
             alone, in_context = self._score([said[-1:], _recent(said)])
             passage = text if focus is parts else text_of(focus)
-            readings.append(Reading(text, scored, endings, passage, alone, in_context, len(said) > 1))
+            readings.append(Reading(text, scored, suspects, endings, passage, alone, in_context, len(said) > 1))
         return readings
 
     def score(self, texts: Sequence[str]) -> list[Scores]:

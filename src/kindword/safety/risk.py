@@ -24,6 +24,8 @@ EVIDENCE_CHARACTERS = 400
 OUT_OF_CONTEXT = 1.5
 # In another language the reader is mostly guessing, so anything beyond a check-in needs this much more.
 OTHER_LANGUAGE = 3
+# The reader's log-odds end near 5, so a larger penalty would hide even the plainest disclosure in a long text.
+MOST_PENALTY = 4.0
 
 
 @dataclass(frozen=True)
@@ -57,11 +59,15 @@ class Passage:
 
 
 def passages(reading: Reading, length_penalty: float) -> list[Passage]:
-    penalty = np.float32(length_penalty * math.log(len(reading.windows)))
+    penalty = np.float32(min(length_penalty * math.log(len(reading.windows)), MOST_PENALTY))
     out_of_context = np.float32(OUT_OF_CONTEXT * (reading.has_context and len(reading.windows) == 1))
     found = [
         Passage([piece.text for piece in window], scores, _danger(scores) - discount)
-        for spans, discount in ((reading.windows, penalty + out_of_context), (reading.endings, 0))
+        for spans, discount in (
+            (reading.windows, penalty + out_of_context),
+            (reading.suspects, penalty),
+            (reading.endings, 0),
+        )
         for window, scores in spans
     ]
     return [
