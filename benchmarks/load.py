@@ -16,6 +16,7 @@ import typer
 from benchmarks import cases
 from benchmarks.timing import process, seconds
 from kindword.concepts.extraction import lemmas
+from kindword.reading.normaliser import normalise
 from recipes import BUILD, public
 
 CLIENTS = 16
@@ -35,7 +36,7 @@ def serve(duration: float) -> None:
                 response = http.post("/v1/reply", json={"text": text})
                 # A reply's concepts name the words that they came from, which shows whose message it answers.
                 sources = {word for one in response.json().get("concepts", ()) for word in one["source"].split()}
-                outcomes[response.status_code if sources <= {"(none)", *lemmas(text)} else "crossed"] += 1
+                outcomes[response.status_code if sources <= {"(none)", *lemmas(normalise(text))} else "crossed"] += 1
             return outcomes
 
         alone = client(0, time.monotonic() + duration / 8)[200] / (duration / 8)

@@ -1,6 +1,6 @@
 """What a developer would try first: SmolLM2-360M-Instruct with a prompt, and no training.
 
-It runs on kindword's 8-bit runtime with no adapter, which is within 2% of PyTorch's perplexity.
+It runs on kindword's 8-bit runtime with no adapter.
 """
 
 import shutil

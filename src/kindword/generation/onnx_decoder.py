@@ -98,21 +98,30 @@ class OnnxDecoding:
         self._rows = list(range(len(requests)))
 
     def step(self, rows: Sequence[int], tokens: Sequence[int]) -> list[tuple[Ints, Floats]]:
-        if list(rows) != self._rows:
-            kept = [self._rows.index(row) for row in rows]
-            self._bound = BoundCache(self._decoder, self._bound.cache.take(kept, axis=1))
-            self._rows = list(rows)
-        logits, states = self._bound.run(
-            np.array(tokens)[:, None], self._conditioning[self._rows], self._positions[self._rows]
-        )
+        if len(rows) < len(self._rows):
+            self._keep(set(rows))
+        fed = dict(zip(rows, tokens, strict=True))
+        ids = np.array([[fed[row]] for row in self._rows])
+        logits, states = self._bound.run(ids, self._conditioning[self._rows], self._positions[self._rows])
         self._positions += 1
         return [
             (
                 np.concatenate([self._decoder.vocabulary, self._own_words[row]]),
-                np.concatenate([row_logits, self._own_vectors[row] @ state]),
+                np.concatenate([logits[place], self._own_vectors[row] @ states[place]]),
             )
-            for row, row_logits, state in zip(rows, logits, states, strict=True)
+            for row, place in zip(rows, map(self._rows.index, rows), strict=True)
         ]
+
+    def _keep(self, rows: set[int]) -> None:
+        """Rows from the end move into the finished rows' places, so that most of the cache is not copied."""
+        cache, count = self._bound.cache, len(rows)
+        gaps = [place for place in range(count) if self._rows[place] not in rows]
+        movers = [place for place in range(count, len(self._rows)) if self._rows[place] in rows]
+        for gap, mover in zip(gaps, movers, strict=True):
+            cache[:, gap] = cache[:, mover]
+            self._rows[gap] = self._rows[mover]
+        del self._rows[count:]
+        self._bound = BoundCache(self._decoder, cache[:, :count])
 
 
 def _shared(first: Sequence[int], second: Sequence[int]) -> int:
