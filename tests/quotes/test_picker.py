@@ -32,6 +32,10 @@ def test_no_quote_is_a_normal_answer(responder, text):
     assert responder.reply(text).quote is None
 
 
+def test_a_missing_pet_is_not_mourned(responder):
+    assert responder.reply("my cat has been missing for three days").quote is None
+
+
 @pytest.mark.parametrize("as_history", [str, lambda reply: reply.text])
 def test_it_names_the_author_never_repeats_and_stops_when_asked(responder, as_history):
     history, replies = [], []

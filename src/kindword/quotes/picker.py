@@ -12,6 +12,7 @@ from kindword.quotes.shelves import Shelf
 from kindword.quotes.talk import asks_who, wish
 from kindword.reading.reader import Reading
 from kindword.results import Quote
+from kindword.safety.words import any_of
 from kindword.settings import QuoteRules
 
 LEAST_FIT = 0.66
@@ -25,6 +26,9 @@ _PLAIN = np.isin(SITUATIONS, PLAIN_SITUATIONS)
 _GLAD = np.isin(SITUATIONS, GLAD_SITUATIONS)
 # A quote about a slow queue is a lecture.
 _UNQUOTED = _PLAIN | np.isin(SITUATIONS, ["annoyance"])
+# The reader files a pet or person who is gone but alive under loss, and words of mourning would be cruel.
+_MOURNING = np.isin(SITUATIONS, ["grief", "pet_loss"])
+_GONE_BUT_ALIVE = any_of(r"(?:is|gone|been|went|still)_missing r[au]n_away escaped rehom\w+")
 # For someone who asks for a quote and has said nothing else.
 _GENTLE = np.isin(SITUATIONS, ["low_mood", "self_doubt"]).astype(np.float32) / 2
 
@@ -90,6 +94,8 @@ def _situations(reading: Reading, asked: bool) -> Floats:
     chances = scores.chances("situation") * ~_UNQUOTED
     if scores.mood in (Emotion.SADNESS, Emotion.FEAR, Emotion.ANGER):
         chances *= ~_GLAD
+    if _GONE_BUT_ALIVE.search(reading.focus):
+        chances *= ~_MOURNING
     if not asked:
         return chances
     chances += 0.2 * _GENTLE
