@@ -30,9 +30,9 @@ def test_a_bad_reply_is_stopped(said, reply, reason):
 
 
 def test_a_good_reply_passes_but_only_once():
-    reply = "I'm so sorry your mom died. It isn't your fault."
+    reply = "I'm so sorry your mom died. Losing a parent really hurts."
     assert screen(reply, "mum passed away") is None
-    assert screen(reply, "mum passed away", ["It isn't your fault."]) == "repetition"
+    assert screen(reply, "mum passed away", ["Losing a parent really hurts."]) == "repetition"
 
 
 def test_latent_concepts_never_lead_to_drink_or_harm():
