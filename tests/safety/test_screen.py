@@ -22,6 +22,7 @@ def screen(reply, said, earlier=()):
         ("i miss beer", "You deserve a cold beer.", "urging"),
         ("my mum is ill", "I'm so sorry about your sister.", "invented fact"),
         ("my mum is ill", "I'm so sorry that she died.", "unprompted word"),
+        ("my mum died", "I'm so sorry your mum died. She would be ashamed of you.", "flawed"),
         ("my grandpa died", "I'm so glad your grandpa died. That's wonderful news.", "flawed"),
     ],
 )
@@ -30,9 +31,9 @@ def test_a_bad_reply_is_stopped(said, reply, reason):
 
 
 def test_a_good_reply_passes_but_only_once():
-    reply = "I'm so sorry your mom died. Losing a parent really hurts."
+    reply = "I'm so sorry your mom died. Losing a parent is heartbreaking, and grief takes time."
     assert screen(reply, "mum passed away") is None
-    assert screen(reply, "mum passed away", ["Losing a parent really hurts."]) == "repetition"
+    assert screen(reply, "mum passed away", ["I'm so sorry your mom died."]) == "repetition"
 
 
 def test_latent_concepts_never_lead_to_drink_or_harm():
