@@ -5,14 +5,12 @@ from dataclasses import dataclass, replace
 from kindword.conversation import Message
 from kindword.labels import EMOTIONS
 from kindword.safety.protocol import Verdict
-from kindword.settings import Sampling
 
 
 @dataclass(frozen=True)
 class Job:
     message: Message
     verdict: Verdict
-    sampling: Sampling
     seed: int | None = None
 
     def in_every_emotion(self) -> list["Job"]:

@@ -83,12 +83,12 @@ class Responder:
 
     def job(self, message: Message, seed: int | None = None, country: str | None = None) -> Job:
         helplines = self.helplines.in_country(country)
-        return Job(message, judge(message, self._reader, self._calibration, helplines), self.sampling, seed)
+        return Job(message, judge(message, self._reader, self._calibration, helplines), seed)
 
     def answer(self, jobs: Sequence[Job]) -> list[Reply]:
         """A referral is fixed wording, and never reaches the generator or the quotes."""
         free = [job for job in jobs if job.verdict.referral is None]
-        spoken = iter(self.voice.speak(free) if free else ())
+        spoken = iter(self.voice.speak(free, self.sampling) if free else ())
         return [
             Reply(verdict.referral, None, verdict.mood, verdict.risk, verdict.help)
             if (verdict := job.verdict).referral

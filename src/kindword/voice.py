@@ -16,7 +16,7 @@ from kindword.reading.reader import Reader
 from kindword.reading.scores import Scores
 from kindword.results import Quote, Reply
 from kindword.safety.protocol import Verdict
-from kindword.settings import QuoteRules
+from kindword.settings import QuoteRules, Sampling
 
 # Gladness at pain hurts far more than calm at good news, so joy needs two heads to agree.
 LEAST_CHANCE_OF_JOY = 0.6
@@ -33,16 +33,15 @@ class Voice:
             shelf = ReviewedShelf(embedder) if own_index is None else OwnShelf(own_index, embedder)
             self._picker = Picker(shelf, embedder, rules)
 
-    def speak(self, jobs: Sequence[Job]) -> list[Reply]:
+    def speak(self, jobs: Sequence[Job], sampling: Sampling) -> list[Reply]:
         choices = [self.choose_quote(job.verdict) for job in jobs]
         written = {
             at: Written(f"That one is by {choice.asked_about.credit.rstrip('.')}.", Emotion.NEUTRAL, [])
             for at, choice in enumerate(choices)
             if choice.asked_about
         }
-        for sampling in {job.sampling for job in jobs}:
-            alike = [at for at, job in enumerate(jobs) if job.sampling == sampling and at not in written]
-            written.update(zip(alike, self.writer.write([brief(jobs[at]) for at in alike], sampling), strict=True))
+        rest = [at for at in range(len(jobs)) if at not in written]
+        written.update(zip(rest, self.writer.write([brief(jobs[at]) for at in rest], sampling), strict=True))
         return [_reply(written[at], job.verdict, choices[at].quote) for at, job in enumerate(jobs)]
 
     def choose_quote(self, verdict: Verdict) -> Choice:
