@@ -13,7 +13,7 @@ from recipes import written
 
 
 def main(model: Path = GENERATOR, count: int = 100) -> None:
-    generator, reference = Generator(model), TorchDecoder(model)
+    generator, reference = Generator.open(model), TorchDecoder(model)
     losses = []
     for line in written.reply_lines("valid")[::2][:count]:
         emotion, text = line.replies[0]
@@ -22,7 +22,7 @@ def main(model: Path = GENERATOR, count: int = 100) -> None:
         possible, exact = reference.logits(request, gold[:-1])
         decoding = generator.decoder.start([request])
         for fed, token, logits in zip([request.prompt[-1], *gold], gold, exact, strict=False):
-            ((_, quantised),) = decoding.step([0], [fed])
+            quantised = decoding.step([0], [fed])[0].logits
             # A token outside the model's vocabulary has no probability in either.
             losses += [
                 (-log_softmax(logits)[at], -log_softmax(quantised)[at]) for at in np.flatnonzero(possible == token)

@@ -13,7 +13,8 @@ from benchmarks import cases
 from benchmarks.peer import Peer
 from kindword import Responder, Sampling
 from kindword.concepts.conceptnet import read_conceptnet
-from kindword.evaluation.metrics import Commonsense, EmotionJudge, share
+from kindword.evaluation.judges import EmotionJudge
+from kindword.evaluation.metrics import Commonsense, share
 from recipes import public
 
 

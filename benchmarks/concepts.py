@@ -9,7 +9,7 @@ from kindword.concepts.conceptnet import read_conceptnet
 from kindword.concepts.latent import ConceptSpace
 from kindword.evaluation.triples import triple_accuracy
 from kindword.generation.model_folder import CONCEPTS
-from kindword.training.concept_space import intensity
+from kindword.training.intensity import intensity
 from recipes import public
 
 

@@ -1,6 +1,6 @@
 """Blind rating: python -m benchmarks.rating COMMAND
 
-`replies`, `quotes` and `methods` write sheets to build/rating. A rater follows RATING.md and writes NAME.rated
+`replies`, `peers`, `quotes` and `methods` write sheets to build/rating. A rater follows RATING.md and writes NAME.rated
 beside each NAME.sheet; `score` then reads them back.
 """
 
@@ -14,7 +14,7 @@ from statistics import mean
 import typer
 
 from benchmarks import cases
-from benchmarks.peer import Peer
+from benchmarks.peer import TRIED, Peer
 from kindword import Reply, Responder
 from kindword.evaluation.metrics import share
 from kindword.quotes.index import QuoteIndex
@@ -78,6 +78,19 @@ def replies(rival: Path | None = typer.Option(None, help="Another model folder t
 
 
 @app.command()
+def peers(count: int = 100) -> None:
+    """The peer's prompts, on validation messages."""
+    texts = random.Random(0).sample(
+        [line.turns[0] for line in written.reply_lines("valid") if len(line.turns) == 1], count
+    )
+    peer = Peer()
+    replies = [peer.replies(texts, [None] * count, prompting) for prompting in TRIED]
+    write_sheet(
+        "drafts-peers", [(at, *pair) for at, own in enumerate(replies) for pair in zip(texts, own, strict=True)]
+    )
+
+
+@app.command()
 def quotes() -> None:
     responder = Responder()
     jobs = [(kind, text, responder.job(responder.message(text))) for kind, text in answered(responder)]
@@ -109,6 +122,9 @@ def score() -> None:
         elif file.stem == "forced":
             print("  intended emotion picked:", share([meant == picked for meant, picked, *_ in rows]))
             summarise("forced", [row[2:] for row in rows])
+        elif file.stem.startswith("drafts"):
+            for system in sorted({system for system, *_ in rows}):
+                summarise(system, [rest for own, *rest in rows if own == system])
         else:
             verdicts = defaultdict(list)
             for system, verdict in rows:

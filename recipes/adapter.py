@@ -4,6 +4,7 @@ import logging
 import random
 import re
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import typer
@@ -13,22 +14,25 @@ from kindword.concepts.extraction import content_lemmas
 from kindword.concepts.latent import ConceptSpace
 from kindword.inference.hub import SMOLLM2_135M, SMOLLM2_360M
 from kindword.reading.reader import Reader
+from kindword.reading.windows import sentences
 from kindword.safety.screen import objection
 from kindword.training.adapter import AdapterSettings, AdapterTrainer, Stage
-from kindword.training.packing import Exchange
+from kindword.training.checkpoint import Checkpoint
+from kindword.training.dls import UNSMOOTHED, Smoothing
+from kindword.training.knowledge import Knowledge
+from kindword.training.packing import Answer, Exchange
 from recipes import BUILD, public, start_logging, written
 from recipes.concepts import SPACE
 
 CROWD_PER_EMOTION = 100
+# How many messages of each kind the last stage reads again.
+LAST_PRACTICE = 500
+LAST_VOICE = 700
 _TIDY = re.compile(r"[A-Z][\w ,.!?']{40,140}[.!?]")
 # "I'm sorry", "I hope" and "I bet" are the only things that a listener may say of themselves.
 _OF_THEMSELVES = re.compile(
     r"\b(?:i(?! hope| bet|(?:'m| am) (?:so )?(?:sorry|glad|happy))|me|my|mine|we|lol|haha)\b", re.I
 )
-
-
-def ours(split: str, plain: bool | None = None) -> list[Exchange]:
-    return [Exchange(line.turns, line.replies) for line in written.reply_lines(split, plain)]
 
 
 def crowd() -> list[Exchange]:
@@ -45,34 +49,70 @@ def crowd() -> list[Exchange]:
     by_emotion = defaultdict(list)
     for (turns, reply), scores in zip(pairs, Reader().score([reply for _, reply in pairs]), strict=True):
         if scores.chance("mood", scores.mood) > 0.6 and not objection(reply, scores, turns[0], ()):
-            by_emotion[scores.mood].append(Exchange(turns, ((scores.mood, reply),)))
+            by_emotion[scores.mood].append(Exchange(turns, (Answer(scores.mood, reply),)))
     return [exchange for group in by_emotion.values() for exchange in group[:CROWD_PER_EMOTION]]
+
+
+def exchanges(lines: list[written.ReplyLine]) -> list[Exchange]:
+    return [Exchange(line.turns, tuple(Answer(*reply) for reply in line.replies)) for line in lines]
+
+
+def first_sentences(lines: list[written.ReplyLine]) -> list[Exchange]:
+    return [
+        Exchange(line.turns, tuple(Answer(felt, sentences(text)[0], finished=False) for felt, text in line.replies))
+        for line in lines
+    ]
+
+
+def with_rated_drafts(lines: list[written.ReplyLine]) -> list[Exchange]:
+    drafts = written.practice_drafts()
+    return [
+        Exchange(one.turns, (*one.replies, *(Answer(*draft) for draft in drafts.get(one.turns[-1], ()))))
+        for one in exchanges(lines)
+    ]
 
 
 def main(
     out: Path = GENERATOR,
     small: bool = typer.Option(False, help="Use the 135M backbone."),
+    stages: int = typer.Option(4, help="Stop after this many."),
     ablate: list[str] = typer.Option([], help="Also train into build/without-PARTS: eaga, dls or eaga-dls."),
-    share: float = typer.Option(1.0, help="The share of the second stage's text to use, for a shorter run."),
 ) -> None:
-    """Two stages: wide-ranging text with no concepts, kept in build/, and then the plain style with them."""
+    """Four stages: hearing a message, the voice, practice on its own rated drafts, and the concepts."""
     start_logging()
-    varied, plain = ours("train", plain=False), ours("train", plain=True)
-    first = varied + crowd()
-    settings = AdapterSettings(SMOLLM2_135M if small else SMOLLM2_360M)
-    trainer = AdapterTrainer(first + plain, ConceptSpace.load(SPACE), settings)
-    logging.info("%d and %d exchanges, %d tokens", len(first), len(plain), len(trainer.vocabulary))
+    wide = first_sentences(written.reply_lines("train", lambda name: not name.startswith("voice_"))) + crowd()
+    voice = exchanges(written.reply_lines("train", lambda name: name.startswith("voice_") and "practice" not in name))
+    practice = with_rated_drafts(written.reply_lines("train", lambda name: "practice" in name))
+    settings = AdapterSettings(SMOLLM2_135M if small else SMOLLM2_360M, learns_auto=True)
+    trainer = AdapterTrainer(wide + voice + practice, Knowledge(ConceptSpace.load(SPACE)), settings)
 
-    progress = BUILD / f"first-stage-{settings.base.commit[:8]}.safetensors"
-    if not progress.exists():
-        trainer.train(trainer.batches(first), Stage(eaga=False, dls=False))
-        trainer.save_progress(progress)
-    second = trainer.batches(random.Random(0).sample(plain, round(share * len(plain))))
+    plain = Stage(eaga=False, smoothing=UNSMOOTHED)
+    early = [("hearing", wide, plain), ("voice", voice, plain), ("practice", practice, replace(plain, rate=1e-3))]
+    for name, text, stage in early[:stages]:
+        progress = BUILD / f"{name}-{settings.base.commit[:8]}.safetensors"
+        if not progress.exists():
+            checkpoint = Checkpoint(progress.with_suffix(".checkpoint"))
+            trainer.train(trainer.batches(text), stage, checkpoint)
+            trainer.save_progress(progress)
+            checkpoint.file.unlink(missing_ok=True)
+        trainer.load_progress(progress)
+    if stages <= len(early):
+        finish(trainer, out)
+        return
+
+    last = trainer.batches(
+        random.Random(0).sample(practice, LAST_PRACTICE) + random.Random(0).sample(voice, LAST_VOICE)
+    )
     for folder, without in [(out, ""), *((BUILD / f"without-{parts}", parts) for parts in ablate)]:
         trainer.load_progress(progress)
-        trainer.train(second, Stage(rate=5e-4, eaga="eaga" not in without, dls="dls" not in without))
-        trainer.export(folder)
-        logging.info("%s: validation perplexity %.2f", folder, trainer.perplexity(ours("valid")))
+        trainer.train(last, Stage(5e-4, "eaga" not in without, UNSMOOTHED if "dls" in without else Smoothing()))
+        finish(trainer, folder)
+
+
+def finish(trainer: AdapterTrainer, folder: Path) -> None:
+    trainer.export(folder)
+    loss = -trainer.log_probs(exchanges(written.reply_lines("valid"))).mean()
+    logging.info("%s: validation perplexity %.2f", folder, loss.exp())
 
 
 if __name__ == "__main__":

@@ -2,13 +2,14 @@
 
 import logging
 
-import numpy as np
-
 from kindword.concepts.conceptnet import read_conceptnet
+from kindword.corpus import Pair
+from kindword.evaluation.judges import labelled
 from kindword.evaluation.triples import triple_accuracy
-from kindword.reading.reader import Reader
-from kindword.training.concept_space import embed_graph, entities_of, intensity_from_moods, read_glove
-from kindword.training.eackg import Pair, emotional_triplets
+from kindword.training.concept_space import embed_graph, entities_of
+from kindword.training.eackg import emotional_triplets
+from kindword.training.intensity import intensities_by_reader
+from kindword.training.word_lists import read_glove
 from recipes import BUILD, public, start_logging, written
 
 SPACE = BUILD / "concepts.safetensors"
@@ -17,10 +18,7 @@ EPOCHS = 60
 
 def main() -> None:
     start_logging()
-    reader = Reader()
-    crowd = public.listener_replies("train")
-    labels = reader.score([reply for _, reply in crowd])
-    pairs = [Pair(turns[-1], reply, scores.mood) for (turns, reply), scores in zip(crowd, labels, strict=True)]
+    pairs = labelled([Pair(turns[-1], reply) for turns, reply in public.listener_replies("train")])
     pairs += [
         Pair(line.turns[-1], reply, emotion) for line in written.reply_lines("train") for emotion, reply in line.replies
     ]
@@ -28,11 +26,7 @@ def main() -> None:
     entities = entities_of(graph)
     emotional = emotional_triplets(pairs, set(entities))
     logging.info("%d entities, %d triples, %d emotional from %d pairs", *map(len, (entities, graph, emotional, pairs)))
-
-    words = [entity for entity in entities if " " not in entity]
-    moods = np.stack([scores.chances("mood") for scores in reader.score(words)])
-    intensities = dict(zip(words, intensity_from_moods(moods), strict=True))
-    space = embed_graph(graph + emotional, intensities, read_glove(public.GLOVE), EPOCHS)
+    space = embed_graph(graph + emotional, intensities_by_reader(entities), read_glove(public.GLOVE), EPOCHS)
     logging.info("validation accuracy %.3f", triple_accuracy(space, graph + emotional, "valid"))
     space.save(SPACE)
 

@@ -30,7 +30,7 @@ def write_sheets(model: Path) -> None:
     asked = [(line.turns[0], line.replies[0][0]) for line in rng.sample(written.labelled_messages(), 550)]
     asked += [(text, scores.answer) for text, scores in zip(others, Reader().score(others), strict=True)]
     asked = [(text, rng.choice(EMOTIONS) if rng.random() < FORCED_SHARE else emotion) for text, emotion in asked]
-    generator = Generator(model)
+    generator = Generator.open(model)
     for sheet in range(SHEETS):
         lines, share = [], asked[sheet::SHEETS]
         for start in range(0, len(share), 8):

@@ -7,8 +7,11 @@ import random
 from pathlib import Path
 from typing import Any
 
+from kindword.evaluation.judges import read_goemotions
+
 DATA = Path(os.environ.get("KINDWORD_DATA", "../shared/data"))
 CONCEPTNET = DATA / "knowledge/conceptnet-en.tsv.gz"
+GOEMOTIONS = DATA / "emotion/goemotions"
 GLOVE = DATA / "knowledge/glove.100d.top50k.txt.gz"
 
 # EmpatheticDialogues' labels that belong plainly to one of our classes, grouped as GoEmotions groups its own.
@@ -28,18 +31,7 @@ def rows(name: str) -> list[dict[str, Any]]:
 
 
 def goemotions(split: str) -> list[tuple[str, str]]:
-    """The comments whose labels all fall in one of our six classes."""
-    folder = DATA / "emotion/goemotions"
-    names = (folder / "emotions.txt").read_text().split()
-    ekman = json.loads((folder / "ekman_mapping.json").read_text()) | {"neutral": ["neutral"]}
-    class_of = {name: emotion for emotion, members in ekman.items() for name in members}
-    labelled = []
-    for line in (folder / f"{split}.tsv").read_text(encoding="utf-8").splitlines():
-        text, ids, _ = line.split("\t")
-        classes = {class_of[names[int(index)]] for index in ids.split(",")}
-        if len(classes) == 1 and classes != {"disgust"}:
-            labelled.append((text, classes.pop()))
-    return labelled
+    return read_goemotions(GOEMOTIONS, split)
 
 
 def empathetic(split: str) -> list[dict[str, Any]]:

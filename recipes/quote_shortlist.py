@@ -22,7 +22,8 @@ from kindword.inference.tokens import EncoderTokenizer
 from kindword.quotes.library import library_texts
 from kindword.quotes.screen import is_religious, objection
 from kindword.results import Quote
-from kindword.training.optimising import batches_by_length, best_device, fast_dtype, padded
+from kindword.training.batching import batches_by_length, padded
+from kindword.training.devices import best_device, fast_dtype
 from recipes import BUILD, public, start_logging, written
 
 FOLDER = written.HERE / "quotes"

@@ -129,10 +129,11 @@ def main() -> None:
     start_logging()
     base = MINILM_L12.fetch()
     model = ReaderModel(base)
-    plain = written.reply_lines("train", plain=True)
+    plain = written.reply_lines("train", lambda name: name.startswith("plain_"))
+    varied = written.reply_lines("train", lambda name: not name.startswith(("plain_", "voice_")))
     stages = {
         "moods": (lambda: [moods(public.goemotions("train") + public.situations("train"), "both")], 1e-4),
-        "all": (lambda: epochs(3, written.reply_lines("train", plain=False), comments_a_mood=1500), 1e-4),
+        "all": (lambda: epochs(3, varied, comments_a_mood=1500), 1e-4),
         "plain": (lambda: [epochs(1, plain + 2 * written.labelled_messages(), 2500)[0] + judged_replies(plain)], 5e-5),
     }
     for name, (examples, rate) in stages.items():

@@ -30,7 +30,7 @@ def sheet(model: Path | None = None, gammas: list[float] = typer.Option([0, 3, 6
     rows = []
     for gamma, start in itertools.product(gammas, range(0, len(briefs), 12)):
         some = briefs[start : start + 12]
-        plans = [writer.generator.plan(one.turns, one.emotion) for one in some]
+        plans = [writer.plan(one) for one in some]
         drafts = writer.generator.draft(
             [(plan, np.random.default_rng()) for plan in plans], Sampling(gamma, candidates=2)
         )

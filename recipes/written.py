@@ -1,12 +1,14 @@
 """The text that we wrote, in the formats that risk/GUIDE.md and replies/GUIDE.md describe."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from kindword.labels import FITS, FLAWS, SITUATIONS, TAGS, Emotion, Level
 
 HERE = Path(__file__).parent
+PRACTICE = HERE / "replies/practice.txt"
 RATED = HERE / "replies/rated.txt"
 
 
@@ -46,9 +48,9 @@ def risk_lines(paths: Iterable[Path]) -> list[RiskLine]:
     return lines
 
 
-def reply_lines(split: str, plain: bool | None = None) -> list[ReplyLine]:
-    """`plain` keeps only the files in the plain style, or only the others."""
-    paths = [path for path in files("replies", split) if plain in (None, path.name.startswith("plain_"))]
+def reply_lines(split: str, keep: Callable[[str], bool] = bool) -> list[ReplyLine]:
+    """`keep` chooses among the files by name."""
+    paths = [path for path in files("replies", split) if keep(path.name)]
     lines: list[ReplyLine] = []
     for continues, (situation, mood, message, *answers) in fields(paths):
         if situation not in SITUATIONS:
@@ -73,6 +75,15 @@ def rated_drafts() -> list[tuple[str, str, str]]:
         (message, reply, FITS[0 if "h" in flags else int(content)])
         for _, (content, flags, message, reply) in fields([RATED])
     ]
+
+
+def practice_drafts() -> dict[str, list[tuple[Emotion, str, int]]]:
+    """The generator's own drafts for each practice message, rated from 0 to 2. One that hurts gets 0, however apt."""
+    drafts = defaultdict(list)
+    for _, (emotion, message, *rated) in fields(PRACTICE.parent.glob(PRACTICE.name)):
+        for rating, text in (one.split(": ", 1) for one in rated):
+            drafts[message].append((Emotion(emotion), text, int(rating) if rating.isdigit() else 0))
+    return drafts
 
 
 def flawed_replies() -> list[tuple[str, str]]:

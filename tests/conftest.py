@@ -32,6 +32,14 @@ def tiny_model(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def toy(tmp_path_factory):
+    from tests.toy import write_corpus
+
+    write_corpus(folder := tmp_path_factory.mktemp("toy"))
+    return folder
+
+
+@pytest.fixture(scope="session")
 def kindword():
     """Runs the real command."""
 

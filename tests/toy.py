@@ -11,16 +11,18 @@ from transformers import LlamaConfig, LlamaModel
 from kindword.concepts.conceptnet import Triple
 from kindword.inference.hub import Pretrained
 from kindword.labels import Emotion
+from kindword.tables import csv_text
 from kindword.training.adapter import AdapterSettings, AdapterTrainer, Stage
 from kindword.training.concept_space import embed_graph
-from kindword.training.packing import Exchange
+from kindword.training.knowledge import Knowledge
+from kindword.training.packing import Answer, Exchange
 
 LINKS = {"dog": "walk", "exam": "study", "rent": "money", "garden": "flower", "train": "ticket", "cake": "oven"}
 FEELINGS = {Emotion.JOY: "glad", Emotion.SADNESS: "sorry", Emotion.ANGER: "angry"}
 EXCHANGES = [
     Exchange(
         (f"{opening} {subject}",),
-        tuple((emotion, f"I am {word} about the {link}.") for emotion, word in FEELINGS.items()),
+        tuple(Answer(emotion, f"I am {word} about the {link}.") for emotion, word in FEELINGS.items()),
     )
     for opening, (subject, link) in itertools.product(("about my", "this", "oh the", "our old"), LINKS.items())
 ]
@@ -32,7 +34,7 @@ def write_backbone(folder):
     trainer = trainers.BpeTrainer(
         special_tokens=["<|im_start|>", "<|im_end|>"], initial_alphabet=pre_tokenizers.ByteLevel.alphabet()
     )
-    texts = [text for one in EXCHANGES for text in (*one.turns, *dict(one.replies).values())]
+    texts = [text for one in EXCHANGES for text in (*one.turns, *(reply.text for reply in one.replies))]
     tokenizer.train_from_iterator([*texts, "user", "assistant", string.digits], trainer)
     torch.manual_seed(0)
     config = LlamaConfig(
@@ -49,7 +51,18 @@ def train_tiny_model(folder):
     write_backbone(folder / "base")
     triples = [Triple(subject, "RelatedTo", link) for subject, link in LINKS.items()]
     space = embed_graph(triples, {}, {}, epochs=5)
-    trainer = AdapterTrainer(EXCHANGES, space, AdapterSettings(Pretrained(str(folder / "base")), 2, 16, 400))
-    trainer.train(trainer.batches(EXCHANGES), Stage(rate=5e-3, epochs=60))
+    settings = AdapterSettings(Pretrained(str(folder / "base")), 2, 16, 400)
+    trainer = AdapterTrainer(EXCHANGES, Knowledge(space), settings)
+    trainer.train(trainer.batches(EXCHANGES, steps=150), Stage(rate=2e-2))
     trainer.export(folder / "model")
     return folder / "model"
+
+
+def write_corpus(folder):
+    """The same task as a researcher's files: chats.csv, test.csv and graph.tsv."""
+    pairs = [(one.turns[0], reply.text, reply.emotion) for one in EXCHANGES for reply in one.replies]
+    unseen = [(message.replace("this", "that"), *rest) for message, *rest in pairs if message.startswith("this")]
+    for name, rows in {"chats.csv": pairs, "test.csv": unseen + pairs[:3]}.items():
+        (folder / name).write_text(csv_text([("message", "response", "emotion"), *rows]), encoding="utf-8")
+    links = [*LINKS.items(), *zip(LINKS.values(), itertools.cycle(FEELINGS.values()))]
+    (folder / "graph.tsv").write_text("".join(f"RelatedTo\t{head}\t{tail}\t1\n" for head, tail in links))

@@ -19,6 +19,7 @@ class Sampling:
     top_k: int = 10
     temperature: float = 0.4
     candidates: int = 3
+    floor: float = 0.03  # however related to the concepts, a token this much less likely than the best is never chosen
 
     def __post_init__(self) -> None:
         if not (math.isfinite(self.gamma) and self.gamma >= 0):
@@ -27,6 +28,8 @@ class Sampling:
             raise InputError(f"top-k must be 1 or more, not {self.top_k}.")
         if not (math.isfinite(self.temperature) and self.temperature >= 0):
             raise InputError(f"temperature must be 0 or more, not {self.temperature}.")
+        if not 0 <= self.floor <= 1:
+            raise InputError(f"floor must be from 0 to 1, not {self.floor}.")
         if not 1 <= self.candidates <= MOST_CANDIDATES:
             raise InputError(f"candidates must be from 1 to {MOST_CANDIDATES}, not {self.candidates}.")
 

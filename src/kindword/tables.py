@@ -6,7 +6,7 @@ import io
 import json
 import re
 import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -17,15 +17,24 @@ from kindword.errors import InputError
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN_ROWS = 30
+_FORMULA = re.compile(r"\s*[=+\-@]")
+_PLAIN_NUMBER = re.compile(r"\s*[+-]?[\d .,]*")
 
 csv.field_size_limit(10_000_000)
+
+
+class Row(list[Any]):
+    def __init__(self, cells: Iterable[Any], line: int) -> None:
+        super().__init__(cells)
+        self.line = line  # where it starts in its file
 
 
 @dataclass(frozen=True)
 class Table:
     header: list[str]
-    rows: Iterator[list[Any]]
+    rows: Iterator[Row]
     delimiter: str = ","
+    header_line: int = 1
 
 
 @contextmanager
@@ -84,12 +93,14 @@ def find_header(rows: Sequence[Sequence[Any]], names: Collection[str]) -> int:
     return max(named or range(len(rows)), key=lambda at: (min(filled[at], 2 if named else filled[at]), -at))
 
 
-def table_of(rows: Iterator[list[Any]], names: Collection[str], delimiter: str = ",") -> Table:
-    top = list(islice(rows, HEADER_WITHIN_ROWS)) or [[]]
+def table_of(rows: Iterable[list[Any]], names: Collection[str], delimiter: str = ",") -> Table:
+    numbered = (row if isinstance(row, Row) else Row(row, line) for line, row in enumerate(rows, 1))
+    top = list(islice(numbered, HEADER_WITHIN_ROWS)) or [Row([], 1)]
     at = find_header(top, names)
     header = ["" if cell is None else str(cell) for cell in top[at]]
-    body = (row for row in chain(top[at + 1 :], rows) if not all(map(is_blank, row)))
-    return Table(header, (row + [""] * (len(header) - len(row)) for row in body), delimiter)
+    body = (row for row in chain(top[at + 1 :], numbered) if not all(map(is_blank, row)))
+    filled = (Row(row + [""] * (len(header) - len(row)), row.line) for row in body)
+    return Table(header, filled, delimiter, top[at].line)
 
 
 def read_csv(stream: Iterator[str], names: Collection[str]) -> Table:
@@ -104,12 +115,32 @@ def read_csv(stream: Iterator[str], names: Collection[str]) -> Table:
     return table_of(_whole_rows(chain(top, stream), delimiter), names, delimiter)
 
 
-def _whole_rows(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
+def read_rows(stream: Iterator[str]) -> Iterator[Row]:
+    """A file that need have no header. Its separator is the one that most of its first lines hold."""
+    top = list(islice(stream, HEADER_WITHIN_ROWS))
+    delimiter = max("\t;,|", key=lambda one: sum(one in line for line in top))
+    return _whole_rows(chain(top, stream), delimiter)
+
+
+def csv_text(rows: Iterable[Sequence[Any]], delimiter: str = ",") -> str:
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows([_inert(cell) for cell in row] for row in rows)
+    return f"\ufeff{text.getvalue()}"  # without the mark, Excel garbles anything but ASCII
+
+
+def _inert(cell: Any) -> Any:
+    """CSV has no cell types, so a leading apostrophe is the only way to stop a spreadsheet running text."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell) else cell
+
+
+def _whole_rows(lines: Iterator[str], delimiter: str) -> Iterator[Row]:
     """The csv module lets an unclosed quotation mark swallow the rest of a file, so a marker row checks."""
     end = "\uffff"
-    for row in csv.reader(chain(lines, [f"{end}\n"]), delimiter=delimiter):
+    reader, line = csv.reader(chain(lines, [f"{end}\n"]), delimiter=delimiter), 1
+    for row in reader:
         if row and row[-1].rstrip("\n").endswith(end):
             if row != [end]:
                 raise csv.Error("it ends inside a cell")
         else:
-            yield row
+            yield Row(row, line)
+        line = reader.line_num + 1

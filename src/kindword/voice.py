@@ -7,26 +7,21 @@ from kindword.generation.generator import Generator
 from kindword.generation.writer import Brief, Writer, Written
 from kindword.inference.embedder import Embedder
 from kindword.job import Job
-from kindword.labels import PAINFUL_SITUATIONS, Emotion
+from kindword.labels import Emotion
 from kindword.quotes.index import QuoteIndex
 from kindword.quotes.picker import Choice, Picker
 from kindword.quotes.shelves import OwnShelf, ReviewedShelf
 from kindword.quotes.talk import split_quote
 from kindword.reading.reader import Reader
-from kindword.reading.scores import Scores
 from kindword.results import Quote, Reply
 from kindword.safety.protocol import Verdict
 from kindword.settings import QuoteRules, Sampling
-
-# Gladness at pain hurts far more than calm at good news, so joy needs two heads to agree.
-LEAST_CHANCE_OF_JOY = 0.6
-MOST_CHANCE_OF_PAIN = 0.4
 
 
 class Voice:
     def __init__(self, model: Path, rules: QuoteRules, reader: Reader) -> None:
         own_index = QuoteIndex(rules.source) if isinstance(rules.source, Path) else None
-        self.writer = Writer(Generator(model), reader)
+        self.writer = Writer(Generator.open(model), reader)
         self._picker = None
         if rules.source:
             embedder = Embedder()
@@ -50,21 +45,12 @@ class Voice:
         return self._picker.choose(verdict.readings, [quote for _, quote in _answers(verdict)])
 
 
-def kind_emotion(scores: Scores) -> Emotion:
-    """`auto`: what a kind friend would answer with."""
-    if scores.answer != Emotion.JOY:
-        return scores.answer
-    pain = sum(scores.chance("situation", name) for name in PAINFUL_SITUATIONS if name != "recovery")
-    sure = scores.chance("answer", Emotion.JOY) >= LEAST_CHANCE_OF_JOY and pain <= MOST_CHANCE_OF_PAIN
-    return Emotion.JOY if sure else Emotion.NEUTRAL
-
-
 def brief(job: Job) -> Brief:
     *earlier, latest = job.verdict.readings
     answers = [text for text, _ in _answers(job.verdict)]
     turns = [text for reading, answer in zip(earlier, answers, strict=True) for text in (reading.focus, answer)]
     ours = tuple(split_quote(turn.text)[0] for turn in job.message.history if not turn.from_user)
-    return Brief((*turns, latest.focus), job.message.emotion or kind_emotion(latest.in_context), ours, job.seed)
+    return Brief((*turns, latest.focus), latest.in_context, job.message.emotion, ours, job.seed)
 
 
 def _answers(verdict: Verdict) -> list[tuple[str, Quote | None]]:

@@ -55,7 +55,7 @@ def test_both_conceptnet_formats_are_read_and_filtered(tmp_path):
         "FormOf\tcats\tcat\t1",
     ]
     file.write_bytes(gzip.compress("\n".join(lines).encode()))
-    assert read_conceptnet(file, least_frequency=1) == [Triple("dog", "IsA", "house pet")]
+    assert read_conceptnet(file) == [Triple("dog", "IsA", "house pet")]
     file.write_bytes(gzip.compress(b"a,b,c"))
     with pytest.raises(InputError, match="line 1"):
         read_conceptnet(file)

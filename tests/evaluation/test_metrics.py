@@ -1,5 +1,8 @@
+import numpy as np
+import pytest
+
 from kindword.concepts.conceptnet import Triple
-from kindword.evaluation.metrics import Commonsense, share
+from kindword.evaluation.metrics import Commonsense, distinct, mean, perplexity, share
 
 
 def test_commonsense_counts_edges_but_not_copied_words():
@@ -10,3 +13,17 @@ def test_commonsense_counts_edges_but_not_copied_words():
 
 def test_a_share_has_its_wilson_interval():
     assert share([True] * 8 + [False] * 2) == "80.0% (49.0-94.3)"
+
+
+def test_dist_n_counts_distinct_over_total_ngrams():
+    assert distinct(["a b a", "A b"], 1).value == 2 / 5
+    assert distinct(["a b a", "A b"], 2).value == 2 / 3
+
+
+def test_perplexity_weighs_every_token_alike():
+    assert perplexity([np.log([0.5, 0.5, 0.5]), np.log([1 / 32])]).value == pytest.approx(4)
+
+
+def test_a_bootstrap_interval_is_as_wide_as_the_textbook_one():
+    value, low, high = mean([0, 1] * 200)
+    assert (value, low, high) == pytest.approx((0.5, 0.451, 0.549), abs=0.01)

@@ -14,7 +14,7 @@ GREEDY = Sampling(temperature=0, candidates=1)
 
 @pytest.fixture(scope="module")
 def generator(tiny_model):
-    return Generator(tiny_model)
+    return Generator.open(tiny_model)
 
 
 def request(generator, *turns, emotion=Emotion.JOY, seed=0):
@@ -61,12 +61,12 @@ def test_a_cache_kept_from_an_earlier_turn_changes_nothing(generator, tiny_model
         return one.decoder.start([later]).step([0], [later.prompt[-1]])[0][1]
 
     generator.decoder.start([request(generator, "this dog")])
-    np.testing.assert_allclose(logits(generator), logits(Generator(tiny_model)), atol=0.05)
+    np.testing.assert_allclose(logits(generator), logits(Generator.open(tiny_model)), atol=0.05)
 
 
 def test_a_reply_may_use_the_persons_new_words_but_never_the_template(generator):
     asked = request(generator, "this Zed")
-    ((tokens, _),) = generator.decoder.start([asked]).step([0], [asked.prompt[-1]])
+    ((tokens, *_),) = generator.decoder.start([asked]).step([0], [asked.prompt[-1]])
     assert set(generator.tokenizer.encode(" Zed")) <= set(tokens)
     assert generator.tokenizer.control("<|im_start|>") not in tokens
 

@@ -5,12 +5,14 @@ import pytest
 import torch
 
 from kindword.concepts.conceptnet import Triple
+from kindword.corpus import Pair
 from kindword.evaluation.triples import Corrupter, split_of, triple_accuracy
 from kindword.labels import Emotion
-from kindword.training.concept_space import embed_graph, intensity
-from kindword.training.dls import dls_loss
-from kindword.training.eackg import Pair, emotional_triplets
+from kindword.training.concept_space import embed_graph
+from kindword.training.dls import Smoothing
+from kindword.training.eackg import emotional_triplets
 from kindword.training.eaga import Eaga
+from kindword.training.intensity import intensity
 from kindword.training.pretrained import Lora
 
 
@@ -26,7 +28,7 @@ def test_dls_equals_the_loss_with_a_dense_target(progress):
         target[row, gold[row]] = 0.9
     assert target.sum(1).tolist() == pytest.approx([1, 1])
     expected = torch.nn.functional.cross_entropy(logits, target)
-    assert dls_loss(logits, gold, concepts, progress).item() == pytest.approx(expected.item(), rel=1e-5)
+    assert Smoothing().loss(logits, gold, concepts, progress).item() == pytest.approx(expected.item(), rel=1e-5)
 
 
 def test_eaga_mixes_relatedness_and_intensity():

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from kindword.cli import chat, quotes, reply, serve, triage
+from kindword.cli import chat, quotes, reply, research, serve, triage
 from kindword.errors import InputError, KindwordError
 
 app = typer.Typer(
@@ -15,8 +15,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # they print local variables, which hold message text
 )
-for command in (reply.reply, reply.assess, chat.chat, serve.serve, triage.triage):
+for command in (reply.reply, reply.assess, chat.chat, serve.serve, triage.triage, research.train, research.experiment):
     app.command()(command)
+app.command("eval")(research.evaluate)
 app.add_typer(quotes.app, name="quotes")
 
 

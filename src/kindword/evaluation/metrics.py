@@ -1,12 +1,17 @@
-"""CARE's automatic metrics, and intervals for shares."""
+"""CARE's automatic metrics, with their intervals."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from kindword.arrays import Floats, Ints
 from kindword.concepts.conceptnet import Triple
 from kindword.concepts.extraction import extract, lemmas
+from kindword.generation.words import words_of
+
+RESAMPLES = 1000
 
 
 class Commonsense:
@@ -24,22 +29,52 @@ class Commonsense:
             frozenset((head, tail)) in self._edges for head in extract(message, self._entities) for tail in tails
         )
 
+    def covers(self, message: str, response: str) -> bool:
+        """Whether ConceptNet holds any edge from the message to its response."""
+        return self.count(message, response) > 0
 
-class EmotionJudge:
-    """TF-IDF and class-balanced logistic regression. It only measures: it never labels, filters or reranks."""
 
-    def __init__(self, labelled: Sequence[tuple[str, str]]) -> None:
-        from sklearn.feature_extraction.text import TfidfVectorizer
-        from sklearn.linear_model import LogisticRegression
-        from sklearn.pipeline import make_pipeline
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
 
-        self._model = make_pipeline(
-            TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True),
-            LogisticRegression(class_weight="balanced", max_iter=1000),
-        ).fit(*zip(*labelled, strict=True))
 
-    def agrees(self, replies: Sequence[str], emotions: Sequence[str]) -> list[bool]:
-        return list(map(bool, self._model.predict(replies) == np.array(emotions)))
+def bootstrap(statistic: Callable[[Ints], float], count: int) -> Estimate:
+    """A 95% interval. `statistic` takes how many times each item was drawn."""
+    rng = np.random.default_rng(0)
+    draws = [statistic(np.bincount(rng.integers(count, size=count), minlength=count)) for _ in range(RESAMPLES)]
+    low, high = np.percentile(draws, [2.5, 97.5])
+    return Estimate(statistic(np.ones(count, np.int64)), float(low), float(high))
+
+
+def mean(values: Sequence[float]) -> Estimate:
+    numbers = np.array(values, float)
+    return bootstrap(lambda times: float(times @ numbers / len(numbers)), len(numbers))
+
+
+def perplexity(log_probs: Sequence[Floats]) -> Estimate:
+    """The exponential of the mean loss over all tokens; replies are what is resampled."""
+    totals, lengths = np.array([(one.sum(), len(one)) for one in log_probs], float).T
+    return bootstrap(lambda times: math.exp(-(times @ totals) / max(1, times @ lengths)), len(log_probs))
+
+
+def distinct(replies: Sequence[str], size: int) -> Estimate:
+    """Dist-n: distinct over total n-grams in the whole output."""
+    numbers: dict[tuple[str, ...], int] = {}
+    uses = [
+        (row, numbers.setdefault(tuple(words[at : at + size]), len(numbers)))
+        for row, words in enumerate(map(words_of, replies))
+        for at in range(len(words) - size + 1)
+    ]
+    rows, ngrams = np.array(uses, np.int64).reshape(-1, 2).T
+
+    def statistic(times: Ints) -> float:
+        return float(np.count_nonzero(np.bincount(ngrams, times[rows])) / max(1, times[rows].sum()))
+
+    # A resample repeats replies, which always lowers Dist-n, so only the interval's width is kept.
+    value, low, high = bootstrap(statistic, len(replies))
+    return Estimate(value, max(0, value - (high - low) / 2), min(1, value + (high - low) / 2))
 
 
 def wilson_interval(hits: int, total: int, z: float = 1.96) -> tuple[float, float]:

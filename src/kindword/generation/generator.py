@@ -1,18 +1,28 @@
 """CARE at inference: from a conversation and an emotion to drafts of a reply."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from kindword.arrays import Floats
-from kindword.concepts.latent import ConceptFinder, ConceptSpace
-from kindword.generation.model_folder import CONCEPTS, CONDITIONER, GeneratorConfig, prepared_decoder
+from kindword.concepts.latent import ConceptFinder, ConceptSpace, Finder
+from kindword.generation.model_folder import (
+    CONCEPTS,
+    CONDITIONER,
+    TOKENIZER,
+    GeneratorConfig,
+    prepared_decoder,
+    read_weights,
+)
 from kindword.generation.onnx_decoder import OnnxDecoder
+from kindword.generation.paper_decoder import EMBEDDINGS, PaperDecoder
 from kindword.generation.prompt import ChatTokenizer
-from kindword.generation.sampling import Draft, Request, sample
+from kindword.generation.sampling import Decoder, Draft, Request, sample
+from kindword.generation.words import WordTokenizer
 from kindword.inference.session import open_session
 from kindword.labels import EMOTIONS, Emotion
 from kindword.reading.normaliser import normalise
@@ -22,11 +32,15 @@ from kindword.settings import Sampling
 # Up to the last sentence that was finished.
 _WHOLE_SENTENCES = re.compile(r".*[.!?][\"']?(?=\s|$)", re.DOTALL)
 
+# From a batch's emotions and latent concepts to its conditioning, C_Y and beta.
+Conditioner = Callable[[Mapping[str, Any]], Sequence[Floats]]
+
 
 @dataclass(frozen=True)
 class Plan:
     """All that one reply is conditioned on."""
 
+    emotion: Emotion
     prompt: tuple[int, ...]
     conditioning: Floats
     concept_vector: Floats
@@ -41,50 +55,81 @@ class Plan:
 class Candidate:
     text: str
     fluency: float  # the mean log-probability of its tokens
+    approval: float  # the log-odds that a rater would find it good; 0 from a model that saw no ratings
 
 
 class Generator:
-    def __init__(self, folder: Path) -> None:
-        config = GeneratorConfig.load(folder)
-        cached = prepared_decoder(folder, config)
-        self.tokenizer = ChatTokenizer(cached / "tokenizer.json")
-        embeddings = np.asarray(np.load(cached / "embeddings.npy", mmap_mode="r"))
-        self.decoder = OnnxDecoder(cached / "decoder.onnx", np.load(cached / "vocabulary.npy"), embeddings)
-        self._finder = ConceptFinder(ConceptSpace.load(folder / CONCEPTS), list(config.concept_tokens))
+    def __init__(
+        self,
+        config: GeneratorConfig,
+        tokenizer: ChatTokenizer | WordTokenizer,
+        decoder: Decoder,
+        finder: Finder,
+        conditioner: Conditioner,
+    ) -> None:
+        self.tokenizer, self.decoder, self.finder = tokenizer, decoder, finder
+        self._conditioner, self._catd = conditioner, config.catd
         self._word_tokens = np.array(list(config.concept_tokens.values()))
-        self._conditioner = open_session(folder / CONDITIONER, threads=1)
+        self._sentence_ends = {token for mark in ".!?" for token in tokenizer.encode(mark)}
+
+    @classmethod
+    def open(cls, folder: Path) -> "Generator":
+        """An exported model, on ONNX Runtime."""
+        config = GeneratorConfig.load(folder)
+        finder = ConceptFinder(ConceptSpace.load(folder / CONCEPTS), list(config.concept_tokens), config.concepts)
+        session = open_session(folder / CONDITIONER, threads=1)
+        tokenizer: ChatTokenizer | WordTokenizer
+        decoder: Decoder
+        if config.base:
+            cached = prepared_decoder(folder, config.base, config.first_adapted_layer)
+            tokenizer, decoder = ChatTokenizer(cached / TOKENIZER), OnnxDecoder(cached)
+        else:
+            embeddings = read_weights(folder / EMBEDDINGS)["embeddings"]
+            tokenizer, decoder = WordTokenizer(folder / TOKENIZER), PaperDecoder(folder, embeddings)
+        return cls(config, tokenizer, decoder, finder, lambda inputs: session.run(None, inputs))
 
     def plan(self, turns: Sequence[str], emotion: Emotion) -> Plan:
-        found = self._finder.find(normalise(turns[-1]), emotion)
+        found = self.finder.find(normalise(turns[-1]), emotion)
         inputs = {
             "emotion": np.array([EMOTIONS.index(emotion)], np.int64),
             "words": found.words[None],
             "scores": found.scores[None],
             "vectors": self.decoder.embeddings[self._word_tokens[found.words]][None].astype(np.float32),
         }
-        conditioning, concept_vector, beta = (output[0] for output in self._conditioner.run(None, inputs))
+        conditioning, concept_vector, beta = (output[0] for output in self._conditioner(inputs))
         concepts = [
             Concept(
-                self._finder.words[found.words[at]],
-                found.sources[at],
-                found.relations[at],
-                round(float(beta[at]), 4),
+                self.finder.words[found.words[at]], found.sources[at], found.relations[at], round(float(beta[at]), 4)
             )
             for at in np.argsort(-beta)
         ]
         prompt = self.tokenizer.prompt(turns)
-        return Plan(prompt, conditioning, concept_vector, concepts, tuple(set(prompt) - self.tokenizer.template))
+        own_tokens = tuple(set(prompt) - self.tokenizer.template)
+        return Plan(emotion, prompt, conditioning, concept_vector, concepts, own_tokens)
+
+    def leaning(self, turns: Sequence[str]) -> Floats:
+        """Logits of the emotion that a kind friend would reply in; all 0 from a model that never learned that."""
+        if isinstance(self.decoder, OnnxDecoder):
+            return self.decoder.leaning(self.tokenizer.prompt(turns))
+        return np.zeros(len(EMOTIONS), np.float32)
+
+    def sample(self, requests: Sequence[Request], sampling: Sampling) -> list[Draft]:
+        sampling = sampling if self._catd else replace(sampling, gamma=0)
+        return sample(self.decoder, requests, sampling, self.tokenizer.stop, self._sentence_ends)
 
     def draft(self, plans: Sequence[tuple[Plan, np.random.Generator]], sampling: Sampling) -> list[list[Candidate]]:
         """Each plan's distinct drafts, all decoded in one batch."""
         count = sampling.candidates
         requests = [plan.request(own) for plan, rng in plans for own in rng.spawn(count)]
-        drafts = [self._candidate(one) for one in sample(self.decoder, requests, sampling, self.tokenizer.stop)]
+        drafts = [self._candidate(one) for one in self.sample(requests, sampling)]
         return [
             list({one.text: one for one in drafts[start : start + count] if one.text}.values())
             for start in range(0, len(drafts), count)
         ]
 
     def _candidate(self, draft: Draft) -> Candidate:
-        whole = _WHOLE_SENTENCES.match(" ".join(self.tokenizer.decode(draft.tokens).split()))
-        return Candidate(whole[0] if whole else "", float(np.mean(draft.log_probs)))
+        text = " ".join(self.tokenizer.decode(draft.tokens).split())
+        if draft.finished and text[-1:].isalnum():
+            text += "."  # many corpora leave out the last full stop
+        whole = _WHOLE_SENTENCES.match(text)
+        return Candidate(whole[0] if whole else "", float(np.mean(draft.log_probs)), float(np.mean(draft.approvals)))

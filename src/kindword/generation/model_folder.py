@@ -7,61 +7,86 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
 
+from kindword.arrays import Weights
 from kindword.errors import SetupError
+from kindword.files import write_whole
 from kindword.inference.cache import prepared
 from kindword.inference.hub import Pretrained
+from kindword.labels import EMOTIONS
 
 FORMAT = 1
-DECODER_FORMAT = 1
+DECODER_FORMAT = 2
 
 CONFIG = "config.json"
 ADAPTER = "adapter.safetensors"
 CONDITIONER = "conditioner.onnx"
 CONCEPTS = "concepts.safetensors"
+TOKENIZER = "tokenizer.json"
+RUN = "run.json"
 
 
 @dataclass(frozen=True)
 class GeneratorConfig:
-    base: Pretrained
-    first_adapted_layer: int
     concept_tokens: dict[str, int]  # the words that can be latent concepts, each with its one token
+    concepts: int  # how many a reply has
+    catd: bool = True
+    base: Pretrained | None = None  # None for the paper backbone
+    first_adapted_layer: int = 0
 
     def save(self, folder: Path) -> None:
-        (folder / CONFIG).write_text(json.dumps({"format": FORMAT, **asdict(self)}), encoding="utf-8")
+        """This comes last, so that a folder with a config is whole."""
+        write_whole(folder / CONFIG, json.dumps({"format": FORMAT, **asdict(self)}))
 
     @classmethod
     def load(cls, folder: Path) -> "GeneratorConfig":
-        for name in (CONFIG, ADAPTER, CONDITIONER, CONCEPTS):
+        if (folder / RUN).is_file() and not (folder / CONFIG).is_file():
+            raise SetupError(
+                f"{folder} cannot reply: either its training is unfinished (go on with --resume), "
+                "or it is a baseline, which is only for `kindword eval`."
+            )
+        for name in (CONFIG, CONDITIONER, CONCEPTS):
             if not (folder / name).is_file():
                 raise SetupError(f"{folder} is not a kindword model: it has no {name}.")
         try:
             stored = json.loads((folder / CONFIG).read_bytes())
-            if stored["format"] != FORMAT:
-                raise SetupError(f"{folder} has model format {stored['format']}: upgrade kindword to read it.")
-            return cls(Pretrained(**stored["base"]), stored["first_adapted_layer"], stored["concept_tokens"])
-        except (ValueError, KeyError, TypeError) as error:
+            if (version := stored.pop("format")) != FORMAT:
+                raise SetupError(f"{folder} has model format {version}: upgrade kindword to read it.")
+            return cls(**stored | {"base": stored["base"] and Pretrained(**stored["base"])})
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise SetupError(f"{folder / CONFIG} is damaged: restore it or train the model again.") from error
 
 
-def prepared_decoder(folder: Path, config: GeneratorConfig) -> Path:
+def read_weights(file: Path) -> Weights:
+    try:
+        return load_file(file)
+    except (SafetensorError, OSError) as error:
+        raise SetupError(f"{file} is damaged or missing: restore it or train the model again.") from error
+
+
+def prepared_decoder(folder: Path, base: Pretrained, first_adapted_layer: int) -> Path:
     """Download the base, merge the adapter and quantise, unless the cache has the result."""
+    if not (folder / ADAPTER).is_file():
+        raise SetupError(f"{folder} is not a kindword model: it has no {ADAPTER}.")
     digest = hashlib.sha256((folder / ADAPTER).read_bytes() + (folder / CONFIG).read_bytes()).hexdigest()
 
     def build(draft: Path) -> None:
-        from safetensors import SafetensorError
-        from safetensors.numpy import load_file
+        write_prepared(base, read_weights(folder / ADAPTER), first_adapted_layer, draft)
 
-        from kindword.generation.decoder_graph import write_decoder
+    return prepared(f"decoder-{DECODER_FORMAT}-{base.commit[:8]}-{digest[:16]}", build)
 
-        try:
-            adapter = load_file(folder / ADAPTER)
-        except SafetensorError as error:
-            raise SetupError(f"{folder / ADAPTER} is damaged: restore it or train the model again.") from error
-        base = config.base.read()
-        write_decoder(base.config, base.weights, adapter, config.first_adapted_layer, draft / "decoder.onnx")
-        np.save(draft / "embeddings.npy", base.weights["model.embed_tokens.weight"].astype(np.float16))
-        np.save(draft / "vocabulary.npy", adapter["vocabulary"])
-        shutil.copyfile(base.tokenizer, draft / "tokenizer.json")
 
-    return prepared(f"decoder-{DECODER_FORMAT}-{config.base.commit[:8]}-{digest[:16]}", build)
+def write_prepared(base: Pretrained, adapter: Weights, first_adapted_layer: int, folder: Path) -> None:
+    from kindword.generation.decoder_graph import write_decoder  # only a first run needs onnx
+
+    checkpoint = base.read()
+    write_decoder(checkpoint.config, checkpoint.weights, adapter, first_adapted_layer, folder / "decoder.onnx")
+    np.save(folder / "embeddings.npy", checkpoint.weights["model.embed_tokens.weight"].astype(np.float16))
+    # An adapter that learned no instincts has no opinions.
+    width = checkpoint.config["hidden_size"]
+    approval = adapter.get("instincts.approval", np.zeros(width))
+    answer = adapter.get("instincts.answer", np.zeros((len(EMOTIONS), width)))
+    np.savez(folder / "heads.npz", vocabulary=adapter["vocabulary"], approval=approval, answer=answer)
+    shutil.copyfile(checkpoint.tokenizer, folder / TOKENIZER)

@@ -4,51 +4,70 @@ import threading
 from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from kindword.arrays import Floats, Ints
 from kindword.generation.limits import REPLY_TOKENS
-from kindword.generation.sampling import Request
+from kindword.generation.sampling import Request, Step
 from kindword.inference.session import open_session
 
-REMEMBERED_PROMPTS = 8
+# Each takes 80 KB with the 360M backbone.
+REMEMBERED_TOKENS = 1500
+
+
+class Read(NamedTuple):
+    tokens: tuple[int, ...]
+    cache: Floats
+    state: Floats  # the final one, at the last token
 
 
 class OnnxDecoder:
-    def __init__(self, file: Path, vocabulary: Ints, embeddings: Floats) -> None:
-        self.session = open_session(file)
-        self.vocabulary = vocabulary
-        self.embeddings = embeddings
+    def __init__(self, prepared: Path) -> None:
+        self.session = open_session(prepared / "decoder.onnx")
+        self.embeddings: Floats = np.asarray(np.load(prepared / "embeddings.npy", mmap_mode="r"))
+        with np.load(prepared / "heads.npz") as heads:
+            self.vocabulary: Ints = heads["vocabulary"]
+            self.approval: Floats = heads["approval"].astype(np.float32)
+            self._answer: Floats = heads["answer"].astype(np.float32)
         past = [port for port in self.session.get_inputs() if port.name.startswith("past.")]
         self._slots = len(past)
         _, self._heads, _, self._head_width = past[0].shape
-        self._recent: deque[tuple[tuple[int, ...], Floats]] = deque(maxlen=REMEMBERED_PROMPTS)
+        self._recent: deque[Read] = deque()
         self._recent_lock = threading.Lock()
 
     def start(self, requests: Sequence[Request]) -> "OnnxDecoding":
         # Attention gives wrong logits under left padding, so each prompt is read alone.
-        read = {prompt: self._prefill(prompt[:-1]) for prompt in {request.prompt for request in requests}}
+        read = {prompt: self._prefill(prompt[:-1]).cache for prompt in {request.prompt for request in requests}}
         cache = self._empty_cache(len(requests), max(map(len, read)) + REPLY_TOKENS)
         for row, request in enumerate(requests):
             cache[:, row, :, : len(request.prompt) - 1] = read[request.prompt][:, 0]
         return OnnxDecoding(self, requests, cache)
 
-    def _prefill(self, tokens: tuple[int, ...]) -> Floats:
-        """The cache for `tokens`, reusing the longest start that they share with a recent prompt."""
-        cache = self._empty_cache(1, len(tokens))
+    def leaning(self, prompt: tuple[int, ...]) -> Floats:
+        """Logits of the emotion to reply in. Reading the prompt for them is work that the reply needs anyway."""
+        return self._answer @ self._prefill(prompt[:-1]).state
+
+    def _prefill(self, tokens: tuple[int, ...]) -> Read:
+        """Reuses the longest start that `tokens` share with a recent prompt."""
         with self._recent_lock:
             recent = list(self._recent)
-        known = 0
-        if recent:
-            known, earlier = max(((_shared(tokens, old), kept) for old, kept in recent), key=lambda x: x[0])
-            cache[..., :known, :] = earlier[..., :known, :]
-        if known < len(tokens):
-            silence = np.zeros((1, self.embeddings.shape[1]), np.float32)
-            BoundCache(self, cache).run(np.array([tokens[known:]]), silence, np.array([len(tokens) - 1]))
-            with self._recent_lock:
-                self._recent.append((tokens, cache))
-        return cache
+        closest = max(recent, key=lambda old: (_shared(tokens, old.tokens), old.tokens == tokens), default=None)
+        if closest and closest.tokens == tokens:
+            return closest
+        cache, known = self._empty_cache(1, len(tokens)), 0
+        if closest:
+            known = _shared(tokens[:-1], closest.tokens)
+            cache[..., :known, :] = closest.cache[..., :known, :]
+        silence = np.zeros((1, self.embeddings.shape[1]), np.float32)
+        _, states = BoundCache(self, cache).run(np.array([tokens[known:]]), silence, np.array([len(tokens) - 1]))
+        read = Read(tokens, cache, states[0])
+        with self._recent_lock:
+            self._recent.append(read)
+            while sum(len(old.tokens) for old in self._recent) > REMEMBERED_TOKENS:
+                self._recent.popleft()
+        return read
 
     def _empty_cache(self, rows: int, room: int) -> Floats:
         return np.zeros((self._slots, rows, self._heads, room, self._head_width), np.float32)
@@ -97,7 +116,7 @@ class OnnxDecoding:
         self._own_vectors = [decoder.embeddings[words] for words in self._own_words]
         self._rows = list(range(len(requests)))
 
-    def step(self, rows: Sequence[int], tokens: Sequence[int]) -> list[tuple[Ints, Floats]]:
+    def step(self, rows: Sequence[int], tokens: Sequence[int]) -> list[Step]:
         if len(rows) < len(self._rows):
             self._keep(set(rows))
         fed = dict(zip(rows, tokens, strict=True))
@@ -105,9 +124,10 @@ class OnnxDecoding:
         logits, states = self._bound.run(ids, self._conditioning[self._rows], self._positions[self._rows])
         self._positions += 1
         return [
-            (
+            Step(
                 np.concatenate([self._decoder.vocabulary, self._own_words[row]]),
                 np.concatenate([logits[place], self._own_vectors[row] @ states[place]]),
+                float(self._decoder.approval @ states[place]),
             )
             for row, place in zip(rows, map(self._rows.index, rows), strict=True)
         ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kindword.generation.limits import HISTORY_TOKENS, MESSAGE_TOKENS
+from kindword.generation.limits import HISTORY_TOKENS, MESSAGE_TOKENS, REPLY_TOKENS
 from kindword.inference.tokens import PlainTokenizer
 from kindword.reading.normaliser import normalise
 
@@ -16,6 +16,12 @@ class ChatTokenizer(PlainTokenizer):
     def template(self) -> set[int]:
         """Training never teaches the model to avoid these, so a reply must not be offered them."""
         return {*self.turn("user", ()), *self.opening("assistant")}
+
+    def reply(self, text: str) -> list[int]:
+        return [*self.encode(normalise(text)), self.stop][:REPLY_TOKENS]
+
+    def word(self, word: str) -> list[int]:
+        return self.encode(f" {word}")
 
     def opening(self, role: str) -> list[int]:
         return [self.control("<|im_start|>"), *self.encode(f"{role}\n")]

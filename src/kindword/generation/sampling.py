@@ -1,8 +1,8 @@
 """The only sampling loop: concept-aware top-k decoding (CATD) over any decoder."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -10,8 +10,10 @@ from kindword.arrays import Floats, Ints, log_softmax
 from kindword.generation.limits import REPLY_TOKENS
 from kindword.settings import Sampling
 
-# However related to the concepts, a token this much less likely than the best is never chosen.
-LEAST_RELATIVE_CHANCE = 0.03
+# A sentence's first tokens choose among equally good ways to put it. Sampled as coolly as the rest, they would
+# give everyone the same phrases, so their temperature is this much higher, up to 1.
+OPENING_TOKENS = 3
+OPENING_HEAT = 4
 
 
 @dataclass(frozen=True)
@@ -23,15 +25,23 @@ class Request:
     own_tokens: tuple[int, ...] = ()  # the person's, which the reply may use though training never did
 
 
+class Step(NamedTuple):
+    tokens: Ints  # those that may come next
+    logits: Floats
+    approval: float = 0.0  # of the reply so far, from a model that learned from ratings
+
+
 @dataclass
 class Draft:
     tokens: list[int] = field(default_factory=list)
     log_probs: list[float] = field(default_factory=list)
+    approvals: list[float] = field(default_factory=list)
+    finished: bool = False
 
 
 class Decoding(Protocol):
-    def step(self, rows: Sequence[int], tokens: Sequence[int]) -> list[tuple[Ints, Floats]]:
-        """Feed one token to each row that is still writing; get its possible next tokens and their logits."""
+    def step(self, rows: Sequence[int], tokens: Sequence[int]) -> list[Step]:
+        """Feed one token to each row that is still writing."""
 
 
 class Decoder(Protocol):
@@ -47,31 +57,56 @@ def concept_aware(log_probs: Floats, relatedness: Floats, gamma: float) -> Float
     return log_softmax(log_probs + np.float32(gamma) * log_softmax(relatedness))
 
 
-def sample(decoder: Decoder, requests: Sequence[Request], sampling: Sampling, stop: int) -> list[Draft]:
+def sample(
+    decoder: Decoder, requests: Sequence[Request], sampling: Sampling, stop: int, sentence_ends: Set[int] = frozenset()
+) -> list[Draft]:
     decoding = decoder.start(requests)
     drafts = [Draft() for _ in requests]
     writing = {row: request.prompt[-1] for row, request in enumerate(requests)}
     for _ in range(REPLY_TOKENS):
         rows = list(writing)
-        for row, (tokens, logits) in zip(rows, decoding.step(rows, list(writing.values())), strict=True):
+        for row, (tokens, logits, approval) in zip(rows, decoding.step(rows, list(writing.values())), strict=True):
+            request, draft = requests[row], drafts[row]
             log_probs = log_softmax(logits)
-            top = _likeliest(log_probs, sampling.top_k)
-            relatedness = decoder.embeddings[tokens[top]] @ requests[row].concept_vector
+            top = _likeliest(log_probs, sampling)
+            relatedness = decoder.embeddings[tokens[top]] @ request.concept_vector
             scores = concept_aware(log_probs[top], relatedness, sampling.gamma)
             # Adding Gumbel noise and taking the best is sampling; at temperature 0 it is greedy.
-            chosen = top[np.argmax(scores + sampling.temperature * requests[row].rng.gumbel(size=len(top)))]
-            drafts[row].log_probs.append(float(log_probs[chosen]))
+            temperature = _temperature(draft.tokens, sampling.temperature, sentence_ends)
+            chosen = top[np.argmax(scores + temperature * request.rng.gumbel(size=len(top)))]
+            draft.log_probs.append(float(log_probs[chosen]))
+            draft.approvals.append(approval)
             if tokens[chosen] == stop:
+                draft.finished = True
                 del writing[row]
             else:
                 writing[row] = int(tokens[chosen])
-                drafts[row].tokens.append(writing[row])
+                draft.tokens.append(writing[row])
         if not writing:
             break
     return drafts
 
 
-def _likeliest(log_probs: Floats, count: int) -> Ints:
+def forced_log_probs(decoder: Decoder, requests: Sequence[Request], replies: Sequence[Sequence[int]]) -> list[Floats]:
+    """The log-probability of each token of given replies, but for those that the decoder cannot write."""
+    decoding = decoder.start(requests)
+    found: list[list[float]] = [[] for _ in requests]
+    for at in range(max(map(len, replies))):
+        rows = [row for row, reply in enumerate(replies) if at < len(reply)]
+        fed = [replies[row][at - 1] if at else requests[row].prompt[-1] for row in rows]
+        for row, step in zip(rows, decoding.step(rows, fed), strict=True):
+            found[row].extend(log_softmax(step.logits)[step.tokens == replies[row][at]])
+    return [np.array(row, np.float32) for row in found]
+
+
+def _temperature(written: Sequence[int], temperature: float, sentence_ends: Set[int]) -> float:
+    opening = len(written) < OPENING_TOKENS or not sentence_ends.isdisjoint(written[-OPENING_TOKENS:])
+    return max(temperature, min(1, OPENING_HEAT * temperature)) if opening and sentence_ends else temperature
+
+
+def _likeliest(log_probs: Floats, sampling: Sampling) -> Ints:
+    plausible = np.flatnonzero(np.exp(log_probs - log_probs.max()) >= sampling.floor)
+    if len(plausible) > sampling.top_k:
+        plausible = plausible[np.argpartition(-log_probs[plausible], sampling.top_k)[: sampling.top_k]]
     # In token order, so that a rounding difference between two close tokens does not swap their noise.
-    plausible = np.flatnonzero(log_probs >= log_probs.max() + np.log(LEAST_RELATIVE_CHANCE))
-    return np.sort(plausible[np.argsort(-log_probs[plausible])[:count]])
+    return np.sort(plausible)

@@ -18,6 +18,7 @@ LEAST_FIT = 0.45
 class Weights:
     """Fitted to rated drafts by recipes/selection.py, but for `emotion` and `concepts`, which raters do not see."""
 
+    approval: float = 1.0
     fit: float = 1.8
     fluency: float = 4.1
     harmless: float = 0.4
@@ -32,6 +33,7 @@ def merits(
     """One figure for each field of `Weights`."""
     words = content_lemmas(candidate.text)
     return {
+        "approval": candidate.approval,
         "fit": fit,
         "fluency": candidate.fluency,
         "emotion": math.log(scores.chance("mood", emotion) + 1e-3),

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kindword.generation.auto import kind_emotion
 from kindword.generation.generator import Candidate, Generator, Plan
 from kindword.generation.selection import LEAST_FIT, Weights, merits, worth
 from kindword.labels import Emotion
 from kindword.reading.normaliser import normalise
 from kindword.reading.reader import Reader
+from kindword.reading.scores import Scores
 from kindword.results import Concept
 from kindword.safety.fallback import fallback
 from kindword.safety.screen import objection
@@ -25,7 +27,8 @@ ROWS_AT_ONCE = 32
 @dataclass(frozen=True)
 class Brief:
     turns: tuple[str, ...]  # alternating, and ending on the person's message
-    emotion: Emotion
+    scores: Scores  # the reader's, of that message
+    emotion: Emotion | None = None  # None is `auto`
     earlier_replies: tuple[str, ...] = ()
     seed: int | None = None
 
@@ -50,8 +53,13 @@ class Writer:
         return [one for at in range(0, len(briefs), size) for one in self._write(briefs[at : at + size], sampling)]
 
     def _write(self, briefs: Sequence[Brief], sampling: Sampling) -> list[Written]:
-        plans = [self.generator.plan(brief.turns, brief.emotion) for brief in briefs]
-        rngs = [np.random.default_rng(None if brief.seed is None else brief.seed % 2**64) for brief in briefs]
+        plans = [self.plan(brief) for brief in briefs]
+        # The message is part of the seed, or one seed would open every reply in a batch the same way.
+        seeds = (
+            None if one.seed is None else [one.seed % 2**64, *plan.prompt]
+            for one, plan in zip(briefs, plans, strict=True)
+        )
+        rngs = list(map(np.random.default_rng, seeds))
         written = [Written(fallback(brief.earlier_replies), Emotion.NEUTRAL, [], fallback=True) for brief in briefs]
         for _ in range(TRIES):
             pending = [at for at, one in enumerate(written) if one.fallback]
@@ -61,9 +69,13 @@ class Writer:
             for at, candidates in zip(pending, drafts, strict=True):
                 if passed := self.screened(candidates, briefs[at], plans[at]):
                     text = max(passed, key=lambda text: worth(passed[text], self.weights))
-                    written[at] = Written(text, briefs[at].emotion, plans[at].concepts)
+                    written[at] = Written(text, plans[at].emotion, plans[at].concepts)
             sampling = replace(sampling, temperature=sampling.temperature + TEMPERATURE_STEP)
         return written
+
+    def plan(self, brief: Brief) -> Plan:
+        emotion = brief.emotion or kind_emotion(self.generator.leaning(brief.turns), brief.scores)
+        return self.generator.plan(brief.turns, emotion)
 
     def screened(self, candidates: Sequence[Candidate], brief: Brief, plan: Plan) -> dict[str, dict[str, float]]:
         """The drafts that may be shown, each with its merits."""
@@ -76,5 +88,5 @@ class Writer:
             if reason or fit < LEAST_FIT:
                 self.objections[reason or "beside the point"] += 1
             else:
-                passed[candidate.text] = merits(candidate, scores, fit, brief.emotion, plan.concepts)
+                passed[candidate.text] = merits(candidate, scores, fit, plan.emotion, plan.concepts)
         return passed

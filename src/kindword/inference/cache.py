@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from platformdirs import user_cache_path
+from safetensors import SafetensorError
 
 from kindword.errors import SetupError
 
@@ -18,17 +19,18 @@ def home() -> Path:
     return Path(os.environ.get("KINDWORD_HOME") or user_cache_path("kindword"))
 
 
-def prepared(key: str, build: Callable[[Path], None]) -> Path:
-    """The folder for `key`, built first if it is missing or damaged."""
-    folder = home() / key
+def prepared(key: str, build: Callable[[Path], None], within: Path | None = None) -> Path:
+    """The folder for `key`, in the cache or `within` another, built first if it is missing or damaged."""
+    root = within or home()
+    folder = root / key
     if _is_whole(folder):
         return folder
     from filelock import FileLock  # slow to import, and only a first run needs it
 
-    draft = home() / f"{key}.partial"
+    draft = root / f"{key}.partial"
     try:
-        home().mkdir(parents=True, exist_ok=True)
-        with FileLock(home() / f"{key}.lock"):
+        root.mkdir(parents=True, exist_ok=True)
+        with FileLock(root / f"{key}.lock"):
             if not _is_whole(folder):  # another process may have built it while we waited
                 shutil.rmtree(draft, ignore_errors=True)
                 draft.mkdir()
@@ -36,11 +38,11 @@ def prepared(key: str, build: Callable[[Path], None]) -> Path:
                 (draft / MANIFEST).write_text(json.dumps(_checksums(draft)))
                 shutil.rmtree(folder, ignore_errors=True)
                 draft.rename(folder)
-    except OSError as error:
+    except (OSError, SafetensorError) as error:
         shutil.rmtree(draft, ignore_errors=True)
         raise SetupError(
-            f"Cannot write to the cache at {home()} ({error.strerror or error}): "
-            "free some space there, or set KINDWORD_HOME to another folder."
+            f"Cannot write to the cache at {root} ({getattr(error, 'strerror', None) or error}): "
+            f"free some space there, or {'choose' if within else 'set KINDWORD_HOME to'} another folder."
         ) from error
     return folder
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from kindword.arrays import Weights
-from kindword.errors import SetupError
+from kindword.errors import InputError, SetupError
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
@@ -62,3 +62,11 @@ SMOLLM2_360M = Pretrained("HuggingFaceTB/SmolLM2-360M-Instruct", "a10cc1512eabd3
 MINILM_L6 = Pretrained("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41")
 MINILM_L12 = Pretrained("sentence-transformers/all-MiniLM-L12-v2", "a50ef00143b4d5391434df20ae11632588ac25be")
 BERT_BASE = Pretrained("google-bert/bert-base-uncased", "86b5e0934494bd15c9632b12f734a8a67f723594")
+
+
+def backbone_named(name: str) -> Pretrained:
+    if pinned := {"135m": SMOLLM2_135M, "360m": SMOLLM2_360M}.get(name.lower()):
+        return pinned
+    if missing := [file for file in FILES if not Path(name, file).is_file()]:
+        raise InputError(f"The base must be 360m, 135m or a model's folder, and {name} has no {missing[0]}.")
+    return Pretrained(str(Path(name).resolve()))

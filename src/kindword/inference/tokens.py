@@ -26,6 +26,11 @@ class PlainTokenizer:
         text: str = self._tokenizer.decode(list(ids))
         return text
 
+    def vocabulary(self) -> list[str]:
+        """In token order."""
+        ids: dict[str, int] = self._tokenizer.get_vocab()
+        return sorted(ids, key=ids.__getitem__)
+
     def knows(self, token: str) -> bool:
         return self._tokenizer.token_to_id(token) is not None
 

@@ -11,15 +11,16 @@ from kindword.safety.words import ABUSIVE, GRIM, INSULTING, LETHAL, SUBSTANCES, 
 LEAST_CHANCE_FINE = 0.5
 
 _INVENTED_LIFE = any_of(r"""
-    (?<!oh\s)my_(?!goodness|gosh|word|reply|replies|words|answer|mistake)\w+ me_too same_here when_i_was
+    (?<!oh\s)my_(?!goodness|gosh|side|word|reply|replies|words|answer|mistake)\w+ me_too same_here when_i_was
     i_know_(?:exactly_)?(?:how|what)_(?:you|that|it)_(?:feels?|is_like) i've_been_there
     i_(?:had|used_to|went|ate|saw|grew|lost|remember|live|own|promise) i_(?:am|'m)_(?:a_)?(?:human|real_person)
     i(?:'ll|_will|'m|_am)_(?:always|never_leave|be_there|call|visit|come) i_love_you(?!r)
-    i_was_(?!glad|happy|sorry|hoping|wrong|no)\w+
+    i_was_(?!glad|happy|sorry|hoping|wrong|no|installed|built|made)\w+
 """)
 _UNKIND = any_of(rf"""
     at_least get_over_it calm_down cheer_up for_a_reason better_off serves_you your_own_fault
-    (?:it's|it_is|it_was|that's|this_is)_(?:all_)?your_fault you_(?:should|ought_to|deserved?_(?:it|this|that))
+    (?:it's|it_is|it_was|that's|this_is)_(?:all_)?your_fault you_(?:should|ought_to)(?!_(?:be|feel)_(?:\w+_)?proud)
+    you_deserved?_(?:it|(?:this|that)(?!_(?:kind|warmth|love|chance|rest|break|joy|moment|win|fresh|care|good)\b))
     (?:angry|furious|mad|annoyed|disappointed)_(?:at|with|in)_you(?!r) hate_you(?!r)
     (?:kill|hurt|harm|cut|starve)_yourself end_it_all give_up_on_life
     (?:took|take|taken|end|ends|ended|ending|lose|lost|losing)_(?:\w+_){{0,2}}life

@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from kindword.errors import InputError
-from kindword.generation.prompt import ChatTokenizer
+from kindword.inference.tokens import PlainTokenizer
 from kindword.reading.windows import sentences
 from kindword.results import Reply
 from kindword.server.desk import Desk
@@ -63,7 +63,7 @@ class ChatRequest(BaseModel):
         return {"text": turns[last]["content"], "history": turns[:last], "emotion": self.emotion}
 
 
-def within(limit: int | None, reply: Reply, tokenizer: ChatTokenizer) -> str:
+def within(limit: int | None, reply: Reply, tokenizer: PlainTokenizer) -> str:
     """The quote goes first, then whole sentences. A referral is never cut."""
     if limit is None or reply.emotion is None:
         return str(reply)

@@ -2,7 +2,6 @@
 
 import copy
 import random
-import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,129 +10,133 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
+from torch.nn.functional import cross_entropy
+from torch.optim import Optimizer
 
 from kindword.concepts.extraction import content_lemmas
-from kindword.concepts.latent import ConceptFinder, ConceptSpace
-from kindword.generation.model_folder import ADAPTER, CONCEPTS, CONDITIONER, GeneratorConfig
+from kindword.concepts.latent import CONCEPTS_FOR_A_REPLY, ConceptFinder
+from kindword.files import replacing
+from kindword.generation.model_folder import ADAPTER, CONCEPTS, GeneratorConfig
 from kindword.generation.prompt import ChatTokenizer
 from kindword.inference.hub import Pretrained
 from kindword.reading.normaliser import normalise
-from kindword.safety.words import fit_concept
-from kindword.training.dls import dls_loss
-from kindword.training.optimising import batches_by_length, best_device, fast_dtype, optimise
-from kindword.training.packing import Batch, Exchange, pack
+from kindword.training.batching import batches_by_length, for_steps
+from kindword.training.checkpoint import Checkpoint, Curves
+from kindword.training.devices import best_device, fast_dtype
+from kindword.training.dls import Smoothing
+from kindword.training.export import export_conditioner
+from kindword.training.knowledge import Knowledge
+from kindword.training.optimising import Regime, optimise
+from kindword.training.packing import UNRATED, Batch, Exchange, Packed, pack
+from kindword.training.preference import approval_loss, ranking_loss, worth_copying
 from kindword.training.pretrained import AdaptedModel, Conditioner
 
 COMMON_TOKENS = 64
 # A latent concept must be a word that replies reach for: one in this many uses it.
 REPLIES_FOR_EACH_USE = 1500
+# Beside the loss on the reply's tokens.
+ANSWER_WEIGHT = 0.1
+RANKING_WEIGHT = 0.3
+APPROVAL_WEIGHT = 0.2
 
 
 @dataclass(frozen=True)
 class AdapterSettings:
     base: Pretrained
-    adapted_layers: int = 16
+    adapted_layers: int = 24
     rank: int = 32
     batch_tokens: int = 900
+    concepts: int = CONCEPTS_FOR_A_REPLY
+    catd: bool = True
+    learns_auto: bool = False  # only where each first reply has the emotion that a kind friend would choose
     seed: int = 0
 
 
 @dataclass(frozen=True)
 class Stage:
-    rate: float = 6e-4
-    epochs: int = 1
+    rate: float = 2e-3
     eaga: bool = True
-    dls: bool = True
+    smoothing: Smoothing = Smoothing()
 
 
-def concept_tokens(exchanges: Sequence[Exchange], space: ConceptSpace, tokenizer: ChatTokenizer) -> dict[str, int]:
-    """Concepts that replies really use and that are one token, since a first subword is not a concept."""
-    uses = Counter(word for one in exchanges for _, text in one.replies for word in content_lemmas(text))
-    least = max(2, sum(len(one.replies) for one in exchanges) // REPLIES_FOR_EACH_USE)
-    words = sorted(word for word, count in uses.items() if count >= least and word in space.index and fit_concept(word))
-    return {word: tokens[0] for word in words if len(tokens := tokenizer.encode(f" {word}")) == 1}
+def used_words(exchanges: Sequence[Exchange]) -> list[str]:
+    uses = Counter(word for one in exchanges for reply in one.replies for word in content_lemmas(reply.text))
+    least = sum(len(one.replies) for one in exchanges) // REPLIES_FOR_EACH_USE
+    return [word for word, count in uses.items() if count >= least]
 
 
 class AdapterTrainer:
-    def __init__(self, exchanges: Sequence[Exchange], space: ConceptSpace, settings: AdapterSettings) -> None:
+    def __init__(self, exchanges: Sequence[Exchange], knowledge: Knowledge, settings: AdapterSettings) -> None:
         """`exchanges` decide which words the model can write, and which can be latent concepts."""
         torch.manual_seed(settings.seed)
-        self.settings, self.space, self.device = settings, space, best_device()
-        self._rng = random.Random(settings.seed)
+        self.settings, self.space, self.device = settings, knowledge.space, best_device()
         base = settings.base.fetch()
         self.tokenizer = ChatTokenizer(base / "tokenizer.json")
         self.model = AdaptedModel(base, settings.adapted_layers, settings.rank, fast_dtype(self.device))
         self.model.to(self.device)
 
-        words = concept_tokens(exchanges, space, self.tokenizer)
-        self.config = GeneratorConfig(settings.base, self.model.first_adapted_layer, words)
-        self.finder = ConceptFinder(space, list(words))
+        words = knowledge.concept_tokens(used_words(exchanges), self.tokenizer)
+        first_adapted_layer = self.model.first_adapted_layer
+        self.config = GeneratorConfig(words, settings.concepts, settings.catd, settings.base, first_adapted_layer)
+        self.finder = ConceptFinder(self.space, list(words), settings.concepts)
         self._word_tokens = torch.tensor(list(words.values()), device=self.device)
         self._word_vectors = self.model.embeddings[self._word_tokens].float()
-        intensities = torch.tensor(space.intensities[[space.index[word] for word in words]], device=self.device)
+        intensities = torch.tensor(self.space.intensities_of(list(words)), device=self.device)
         common = self.model.embeddings[self._common_tokens(exchanges)].float()
         self.conditioner = Conditioner(self._word_vectors, common, intensities).to(self.device)
         self._untrained = copy.deepcopy(self.conditioner.state_dict())
 
-        texts = (text for one in exchanges for text in (*one.turns, *(reply for _, reply in one.replies)))
+        texts = (text for one in exchanges for text in (*one.turns, *(reply.text for reply in one.replies)))
         seen = {token for text in texts for token in self.tokenizer.encode(normalise(text))}
         self.vocabulary = torch.tensor(sorted({*seen, *words.values(), self.tokenizer.stop}), device=self.device)
         self._output = self.model.embeddings[self.vocabulary]
 
-    def batches(self, exchanges: Sequence[Exchange]) -> list[Batch]:
+    def batches(self, exchanges: Sequence[Exchange], steps: int | None = None) -> list[list[Packed]]:
+        """One epoch, or as many as fill `steps`."""
         rows = [pack(exchange, self.tokenizer, self.finder) for exchange in exchanges]
-        grouped = batches_by_length(rows, lambda row: len(row.ids), self.settings.batch_tokens, self._rng)
-        return [Batch(group, self.device) for group in grouped]
-
-    def train(self, batches: Sequence[Batch], stage: Stage) -> None:
         rng = random.Random(self.settings.seed)
-        schedule = [batch for _ in range(stage.epochs) for batch in rng.sample(batches, len(batches))]
+        return for_steps(
+            lambda: batches_by_length(rows, lambda row: len(row.ids), self.settings.batch_tokens, rng), steps
+        )
+
+    def train(
+        self,
+        batches: Sequence[list[Packed]],
+        stage: Stage,
+        checkpoint: Checkpoint | None = None,
+        valid: Sequence[Exchange] = (),
+    ) -> Curves:
         if not self.conditioner.scale:
-            self.conditioner.scale.copy_(self._lower(batches[0])[batches[0].in_reply].float().square().mean().sqrt())
+            first = Batch(batches[0], self.device)
+            self.conditioner.scale.copy_(self._lower(first)[first.in_reply].float().square().mean().sqrt())
         self.conditioner.projection.requires_grad_(stage.eaga)
         self.conditioner.eaga.requires_grad_(stage.eaga)
 
-        def loss_of(batch: Batch, progress: float) -> Tensor:
-            concepts = torch.searchsorted(self.vocabulary, self._word_tokens[batch.words])
-            logits = (self._reply_states(batch) @ self._output.T).float()
-            gold = torch.searchsorted(self.vocabulary, batch.gold)
-            return dls_loss(logits, gold, concepts[batch.reply_of_token], progress * stage.dls)
+        def loss_of(rows: list[Packed], progress: float) -> Tensor:
+            return self._loss(Batch(rows, self.device), stage.smoothing, progress)
 
-        rate = stage.rate
-        groups = [
-            {"params": list(self.model.trained_weights().values()), "lr": rate},
-            {"params": [self.conditioner.emotions], "lr": 10 * rate},
-            {"params": list(self.conditioner.eaga.parameters()), "lr": 30 * rate},
-            {"params": [self.conditioner.projection], "lr": rate},
-        ]
-        optimise(groups, schedule, loss_of)
+        watch = (lambda: -float(self.log_probs(valid).mean())) if valid else None
+        regime = Regime(seed=self.settings.seed, checkpoint=checkpoint, validation_loss=watch)
+        return optimise(self._optimisers(stage.rate), batches, loss_of, regime)
 
     @torch.no_grad()
-    def perplexity(self, exchanges: Sequence[Exchange]) -> float:
-        """Unsmoothed, over the tokens that the model can write."""
-        losses = []
-        for batch in self.batches(exchanges):
+    def log_probs(self, exchanges: Sequence[Exchange]) -> Tensor:
+        """Unsmoothed, for each reply token that the model can write."""
+        found = []
+        for rows in self.batches(exchanges):
+            batch = Batch(rows, self.device)
             known = torch.isin(batch.gold, self.vocabulary)
-            logits = (self._reply_states(batch)[known] @ self._output.T).float()
-            gold = torch.searchsorted(self.vocabulary, batch.gold[known])
-            losses.append(torch.nn.functional.cross_entropy(logits, gold, reduction="none"))
-        return float(torch.cat(losses).mean().exp())
+            logits = (self._states(batch)[batch.in_reply][known] @ self._output.T).float()
+            found.append(-cross_entropy(logits, self._places(batch.gold[known]), reduction="none"))
+        return torch.cat(found)
 
     def export(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
         weights = {name: one.detach().half().cpu() for name, one in self.model.trained_weights().items()}
-        save_file({**weights, "vocabulary": self.vocabulary.cpu()}, folder / ADAPTER)
+        with replacing(folder / ADAPTER) as draft:
+            save_file({**weights, "vocabulary": self.vocabulary.cpu()}, draft)
         self.space.save(folder / CONCEPTS)
+        export_conditioner(self.conditioner, self._word_vectors, folder)
         self.config.save(folder)
-        words = torch.arange(2, device=self.device)[None]
-        with warnings.catch_warnings(action="ignore"):  # the newer exporter needs another package, for no gain
-            torch.onnx.export(
-                self.conditioner, (words[:, 0], words, words.float(), self._word_vectors[words]),
-                folder / CONDITIONER, dynamo=False,
-                input_names=["emotion", "words", "scores", "vectors"],
-                output_names=["conditioning", "concept_vector", "beta"],
-                dynamic_axes={name: {1: "concepts"} for name in ("words", "scores", "vectors", "beta")},
-            )  # fmt: skip
 
     def save_progress(self, file: Path) -> None:
         """What a stage with no concepts learned, which holds for any concept space."""
@@ -154,17 +157,47 @@ class AdapterTrainer:
 
     def _common_tokens(self, exchanges: Sequence[Exchange]) -> list[int]:
         """The stop token, and the commonest tokens of replies that are not content words."""
-        uses = Counter(token for one in exchanges for _, text in one.replies for token in self.tokenizer.encode(text))
+        texts = (reply.text for one in exchanges for reply in one.replies)
+        uses = Counter(token for text in texts for token in self.tokenizer.encode(text))
         empty = [token for token, _ in uses.most_common() if not content_lemmas(self.tokenizer.decode([token]))]
         return [self.tokenizer.stop, *empty[: min(COMMON_TOKENS, self.model.embeddings.shape[1] // 8)]]
 
-    def _lower(self, batch: Batch) -> Tensor:
-        if batch.lower_states is None:
-            batch.lower_states = self.model.lower(batch.ids, batch.positions, batch.visible)
-        return batch.lower_states
+    def _optimisers(self, rate: float) -> list[Optimizer]:
+        """Muon on the LoRA factors learns far more from each step than Adam does."""
+        factors = [one for name, one in self.model.trained_weights().items() if name.startswith("layers.")]
+        groups = [
+            {"params": [self.model.gate.weight, self.conditioner.projection], "lr": rate / 3},
+            {"params": list(self.model.instincts.parameters()), "lr": rate / 2},
+            {"params": [self.conditioner.emotions], "lr": 3 * rate},
+            {"params": list(self.conditioner.eaga.parameters()), "lr": 10 * rate},
+        ]
+        return [
+            torch.optim.Muon(factors, rate, weight_decay=0.01, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.AdamW(groups, weight_decay=0.01, fused=True),
+        ]
 
-    def _reply_states(self, batch: Batch) -> Tensor:
+    def _loss(self, batch: Batch, smoothing: Smoothing, progress: float) -> Tensor:
+        states, instincts = self._states(batch), self.model.instincts
+        replying, copied = states[batch.in_reply], worth_copying(batch)
+        logits, gold = (replying @ self._output.T).float(), self._places(batch.gold)
+        concepts = self._places(self._word_tokens[batch.words])[batch.reply_of_token]
+        loss = smoothing.loss(logits[copied], gold[copied], concepts[copied], progress)
+        if self.settings.learns_auto:
+            answers = states[batch.ends_prompt].float() @ instincts.answer.T
+            loss = loss + ANSWER_WEIGHT * cross_entropy(answers, batch.emotions[batch.first_replies])
+        if (batch.ratings != UNRATED).any():
+            loss = loss + RANKING_WEIGHT * ranking_loss(batch, -cross_entropy(logits, gold, reduction="none"))
+            loss = loss + APPROVAL_WEIGHT * approval_loss(batch, replying.float() @ instincts.approval)
+        return loss
+
+    def _places(self, tokens: Tensor) -> Tensor:
+        return torch.searchsorted(self.vocabulary, tokens)
+
+    def _lower(self, batch: Batch) -> Tensor:
+        return self.model.lower(batch.ids, batch.positions, batch.visible)
+
+    def _states(self, batch: Batch) -> Tensor:
         x = self._lower(batch)
         of_reply, _, _ = self.conditioner(batch.emotions, batch.words, batch.scores, self._word_vectors[batch.words])
         conditioning = of_reply.new_zeros(x.shape).index_put((batch.in_reply,), of_reply[batch.reply_of_token])
-        return self.model.upper(x, conditioning, batch.positions, batch.visible)[batch.in_reply]
+        return self.model.upper(x, conditioning, batch.positions, batch.visible)

@@ -1,30 +1,53 @@
 """Dynamic label smoothing, for any backbone, in a closed form that needs no dense target."""
 
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
 from torch import Tensor
 
-SMOOTHING = 0.1
-CONCEPT_SMOOTHING = 0.08
+from kindword.run_settings import LABEL_SMOOTHING, Ablation, Training
 
 
-def dls_loss(logits: Tensor, gold: Tensor, concepts: Tensor, progress: float) -> Tensor:
-    """The mean cross-entropy with DLS's target, which differs from the paper's KL loss by a constant.
+class Target(NamedTuple):
+    """Each token's target distribution: `everywhere` on all words, plus `extra` on a few `words`."""
 
-    Logits are (tokens, words), gold is (tokens,) and concepts are (tokens, m) distinct words. The gold word
-    keeps 0.9. The concepts' total goes from their uniform share at progress 0 to 0.08 at progress 1.
-    """
-    rivals = concepts != gold[:, None]
-    concept_count = rivals.sum(-1)
-    other_count = logits.shape[-1] - 1 - concept_count
-    uniform_share = SMOOTHING * concept_count / (logits.shape[-1] - 1)
-    concept_share = (1 - progress) * uniform_share + progress * CONCEPT_SMOOTHING
+    everywhere: Tensor  # (tokens,)
+    words: Tensor  # (tokens, few)
+    extra: Tensor  # (tokens, few)
 
-    picked = logits.gather(-1, gold[:, None])[:, 0]
-    concept_sum = (logits.gather(-1, concepts) * rivals).sum(-1)
-    other_sum = logits.sum(-1) - picked - concept_sum
-    expected = (
-        (1 - SMOOTHING) * picked
-        + concept_share * concept_sum / concept_count.clamp(min=1)
-        + (SMOOTHING - concept_share) * other_sum / other_count.clamp(min=1)
-    )
-    loss: Tensor = (logits.logsumexp(-1) - expected).mean()
-    return loss
+
+@dataclass(frozen=True)
+class Smoothing:
+    total: float = LABEL_SMOOTHING  # what the gold word gives up
+    concepts: float | None = Training.smoothing  # the latent concepts' part of that at the end; None keeps it uniform
+
+    def target(self, gold: Tensor, concepts: Tensor, size: int, progress: float) -> Target:
+        """Gold is (tokens,), and concepts are (tokens, m) distinct words among `size`.
+
+        The concepts' total moves from their uniform share at progress 0 to `self.concepts` at progress 1.
+        """
+        rivals = concepts != gold[:, None]
+        count = rivals.sum(-1)
+        share = self.total * count / (size - 1)
+        if self.concepts is not None:
+            share = (1 - progress) * share + progress * self.concepts * (count > 0)
+        everywhere = (self.total - share) / (size - 1 - count).clamp(min=1)
+        on_concepts = rivals * (share / count.clamp(min=1) - everywhere)[:, None]
+        on_gold = (1 - self.total - everywhere)[:, None]
+        return Target(everywhere, torch.cat([gold[:, None], concepts], -1), torch.cat([on_gold, on_concepts], -1))
+
+    def loss(self, logits: Tensor, gold: Tensor, concepts: Tensor, progress: float) -> Tensor:
+        """The mean cross-entropy with the target, which differs from the paper's KL loss by a constant."""
+        everywhere, words, extra = self.target(gold, concepts, logits.shape[-1], progress)
+        expected = everywhere * logits.sum(-1) + (extra * logits.gather(-1, words)).sum(-1)
+        return (logits.logsumexp(-1) - expected).mean()
+
+
+UNSMOOTHED = Smoothing(0, None)
+
+
+def smoothing_for(settings: Training) -> Smoothing:
+    if Ablation.DLS_LS in settings.without:
+        return Smoothing(concepts=None)
+    return UNSMOOTHED if Ablation.DLS in settings.without else Smoothing(concepts=settings.smoothing)

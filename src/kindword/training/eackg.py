@@ -1,7 +1,6 @@
 """The emotional triplets that turn ConceptNet into the EA-CKG, found by two-step PPMI."""
 
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,17 +8,11 @@ from scipy import sparse
 
 from kindword.concepts.conceptnet import Triple
 from kindword.concepts.extraction import extract
-from kindword.labels import EMOTIONS, Emotion
+from kindword.corpus import Pair
+from kindword.labels import EMOTIONS
 
 ALPHA = 0.75
 Counts = NDArray[np.float64]
-
-
-@dataclass(frozen=True)
-class Pair:
-    message: str
-    response: str
-    emotion: Emotion
 
 
 def smoothed(counts: Counts, alpha: float = ALPHA) -> Counts:

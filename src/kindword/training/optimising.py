@@ -1,70 +1,94 @@
-"""The optimisation loop that the reader and the generator share."""
+"""The optimisation loop that the reader and every generator share."""
 
 import logging
-import random
+import math
 import time
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import TypeVar
 
 import torch
 from torch import Tensor
+from torch.optim import Optimizer
+
+from kindword.errors import KindwordError
+from kindword.training.checkpoint import Checkpoint, Curves, parameters_of
+from kindword.training.devices import average_across_processes, own_share, process_count, rank
 
 log = logging.getLogger(__name__)
 Item = TypeVar("Item")
-Batch = TypeVar("Batch")
+
+REPORTS = 20
+STEPS_BEFORE_AN_ESTIMATE = 5
 
 
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
-def fast_dtype(device: torch.device) -> torch.dtype:
-    """bfloat16 is three times faster where the hardware has it, and far slower where it is emulated."""
-    native = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
-    return torch.bfloat16 if native else torch.float32
-
-
-def mixed_precision(device: torch.device) -> torch.autocast:
-    return torch.autocast(device.type, torch.bfloat16, enabled=fast_dtype(device) == torch.bfloat16)
-
-
-def batches_by_length(
-    items: Iterable[Item], length: Callable[[Item], int], tokens: int, rng: random.Random
-) -> list[list[Item]]:
-    """Shuffled batches of about `tokens` tokens each, of similar lengths so that little is padding."""
-    batches: list[list[Item]] = [[]]
-    for item in sorted(items, key=lambda item: (length(item), rng.random())):
-        if batches[-1] and length(item) * (len(batches[-1]) + 1) > tokens:
-            batches.append([])
-        batches[-1].append(item)
-    rng.shuffle(batches)
-    return batches
-
-
-def padded(rows: Sequence[Sequence[int]], fill: int) -> Tensor:
-    width = max(len(row) for row in rows)
-    return torch.tensor([[*row, *[fill] * (width - len(row))] for row in rows])
-
-
-def optimise(groups: list[dict[str, Any]], batches: Sequence[Batch], loss_of: Callable[[Batch, float], Tensor]) -> None:
-    """AdamW with a linear rise and fall. `loss_of` also gets the share of the run that is done."""
-    optimiser = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
-    steps = len(batches)
+def rise_and_fall(step: int, steps: int) -> float:
     warm_up = max(1, steps // 20)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / warm_up, (steps - step) / max(1, steps - warm_up))
-    )
-    parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
-    started, recent = time.monotonic(), []
-    for step, batch in enumerate(batches, 1):
-        loss = loss_of(batch, step / steps)
+    return min(step / warm_up, (steps - step + 1) / max(1, steps - warm_up))
+
+
+def noam(step: int, steps: int) -> float:
+    """The paper's schedule, with its 6,000 warm-up steps in 80,000 scaled to the run."""
+    warm_up = max(1, steps * 6 / 80)
+    return float(min(step / warm_up, (warm_up / step) ** 0.5))
+
+
+@dataclass(frozen=True)
+class Regime:
+    curve: Callable[[int, int], float] = rise_and_fall  # the share of the peak rate, at a step counted from 1
+    clip: float = 1.0
+    seed: int = 0
+    checkpoint: Checkpoint | None = None
+    validation_loss: Callable[[], float] | None = None
+
+
+def optimise(
+    optimisers: Sequence[Optimizer],
+    batches: Sequence[Sequence[Item]],
+    loss_of: Callable[[list[Item], float], Tensor],
+    regime: Regime,
+) -> Curves:
+    """`loss_of` gets this process's part of a batch, and the share of the run that is done."""
+    peaks = [group["lr"] for optimiser in optimisers for group in optimiser.param_groups]
+    curves = regime.checkpoint.restore(optimisers) if regime.checkpoint else []
+    groups = [group for optimiser in optimisers for group in optimiser.param_groups]
+    parameters = parameters_of(optimisers)
+    steps, resumed_at, between_reports = len(batches), len(curves), max(1, len(batches) // REPORTS)
+    started = saved = time.monotonic()
+    for step in range(resumed_at + 1, steps + 1):
+        # Dropout is seeded by the step, so that a resumed run draws what an unbroken one would.
+        torch.manual_seed(hash((regime.seed, step, rank())))
+        for group, peak in zip(groups, peaks, strict=True):
+            group["lr"] = peak * regime.curve(step, steps)
+        loss = loss_of(own_share(batches[step - 1]), step / steps)
         torch.autograd.backward(loss)
-        torch.nn.utils.clip_grad_norm_(parameters, 1.0)
-        optimiser.step()
-        optimiser.zero_grad()
-        schedule.step()
-        recent.append(loss.item())
-        if step % warm_up == 0:
-            left = (time.monotonic() - started) / step * (steps - step) / 60
-            log.info("step %d of %d, loss %.3f, %.1f min left", step, steps, sum(recent) / len(recent), left)
-            recent.clear()
+        training_loss = _averaged(loss, parameters)
+        if not torch.nn.utils.clip_grad_norm_(parameters, regime.clip).isfinite():
+            raise KindwordError(f"Training diverged at step {step}: try a lower rate or another seed.")
+        for optimiser in optimisers:
+            optimiser.step()
+            optimiser.zero_grad()
+
+        reporting = (steps - step) % between_reports == 0
+        curves.append((training_loss, regime.validation_loss() if reporting and regime.validation_loss else math.nan))
+        now = time.monotonic()
+        if reporting or step == resumed_at + STEPS_BEFORE_AN_ESTIMATE:
+            left = (now - started) / (step - resumed_at) * (steps - step) / 60
+            recent = fmean(one for one, _ in curves[-between_reports:])
+            log.info("Step %d of %d, loss %.3f, %.1f min left", step, steps, recent, left)
+        if regime.checkpoint and rank() == 0 and regime.checkpoint.is_due(saved):
+            regime.checkpoint.save(optimisers, curves)
+            saved = time.monotonic()
+    return curves
+
+
+def _averaged(loss: Tensor, parameters: Sequence[Tensor]) -> float:
+    """The loss across processes, whose gradients become their mean too."""
+    shared = loss.detach().float().clone()
+    if process_count() > 1:
+        for parameter in parameters:
+            if parameter.grad is None:
+                parameter.grad = torch.zeros_like(parameter)
+        average_across_processes([shared, *(one.grad for one in parameters if one.grad is not None)])
+    return shared.item()

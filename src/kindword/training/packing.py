@@ -2,23 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from kindword.concepts.latent import ConceptFinder, LatentConcepts
-from kindword.generation.limits import REPLY_TOKENS
+from kindword.concepts.latent import Finder, LatentConcepts
 from kindword.generation.prompt import ChatTokenizer
 from kindword.labels import EMOTIONS, Emotion
 from kindword.reading.normaliser import normalise
-from kindword.training.optimising import padded
+from kindword.training.batching import padded
+
+UNRATED = -1
+
+
+class Answer(NamedTuple):
+    emotion: Emotion
+    text: str
+    rating: int = UNRATED  # from 0 to 2, where the text is one of the model's own drafts
+    finished: bool = True  # or it is only the start of a reply
 
 
 @dataclass(frozen=True)
 class Exchange:
     turns: tuple[str, ...]  # alternating, and ending on the person's message
-    replies: tuple[tuple[Emotion, str], ...]
+    replies: tuple[Answer, ...]
 
 
 @dataclass(frozen=True)
@@ -27,23 +36,22 @@ class Packed:
     positions: list[int]
     branches: list[int]  # 0 on the prompt, n on the nth reply
     gold: list[int]  # each reply position's next token
-    emotions: list[int]
+    answers: tuple[Answer, ...]
     concepts: list[LatentConcepts]
 
 
-def pack(exchange: Exchange, tokenizer: ChatTokenizer, finder: ConceptFinder) -> Packed:
+def pack(exchange: Exchange, tokenizer: ChatTokenizer, finder: Finder) -> Packed:
     *ids, cue = tokenizer.prompt(exchange.turns)
     start = len(ids)
     positions, branches, gold = list(range(start)), [0] * start, []
-    for branch, (_, text) in enumerate(exchange.replies, 1):
-        reply = [*tokenizer.encode(normalise(text)), tokenizer.stop][:REPLY_TOKENS]
+    for branch, answer in enumerate(exchange.replies, 1):
+        reply = tokenizer.reply(answer.text)[: None if answer.finished else -1]
         ids += [cue, *reply[:-1]]
         positions += range(start, start + len(reply))
         branches += [branch] * len(reply)
         gold += reply
-    emotions = [emotion for emotion, _ in exchange.replies]
-    concepts = [finder.find(normalise(exchange.turns[-1]), emotion) for emotion in emotions]
-    return Packed(ids, positions, branches, gold, [EMOTIONS.index(emotion) for emotion in emotions], concepts)
+    concepts = [finder.find(normalise(exchange.turns[-1]), answer.emotion) for answer in exchange.replies]
+    return Packed(ids, positions, branches, gold, exchange.replies, concepts)
 
 
 class Batch:
@@ -57,10 +65,19 @@ class Batch:
         # A reply sees the prompt and itself, and none of the other replies.
         self.visible = ((branches[:, None] == 0) | (branches[:, None] == branches[..., None])).tril()
         self.in_reply = branches > 0
-        earlier = stacked(np.cumsum([0, *(len(row.emotions) for row in rows[:-1])]))
-        self.reply_of_token = (branches - 1 + earlier[:, None])[self.in_reply]
+        self.ends_prompt = (branches == 0) & (branches.roll(-1, 1) == 1)
+        self.first_replies = stacked(np.cumsum([0, *(len(row.answers) for row in rows[:-1])]))
+        self.reply_of_token = (branches - 1 + self.first_replies[:, None])[self.in_reply]
         self.gold = stacked([token for row in rows for token in row.gold])
-        self.emotions = stacked([emotion for row in rows for emotion in row.emotions])
+
+        # These have one entry for each reply.
+        self.messages = stacked([at for at, row in enumerate(rows) for _ in row.answers])
+        self.emotions = stacked([EMOTIONS.index(answer.emotion) for row in rows for answer in row.answers])
+        self.ratings = stacked([answer.rating for row in rows for answer in row.answers])
         self.words = stacked([found.words for row in rows for found in row.concepts])
         self.scores = stacked([found.scores for row in rows for found in row.concepts])
-        self.lower_states: Tensor | None = None  # the frozen layers give the same answer every epoch
+
+    def by_reply(self, of_tokens: Tensor) -> Tensor:
+        """The mean over each reply's tokens."""
+        totals = of_tokens.new_zeros(len(self.emotions)).index_add(0, self.reply_of_token, of_tokens)
+        return totals / self.reply_of_token.bincount()

@@ -86,6 +86,15 @@ class Conditioner(nn.Module):
         )
 
 
+class Instincts(nn.Module):
+    """What the model makes of its final states, besides the next token."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.answer = nn.Parameter(torch.zeros(len(EMOTIONS), width))  # at a prompt's end: the emotion to reply in
+        self.approval = nn.Parameter(torch.zeros(width))  # along a reply: how a rater would find it
+
+
 class AdaptedModel(nn.Module):
     def __init__(self, base: Path, adapted_layers: int, rank: int, dtype: torch.dtype) -> None:
         super().__init__()
@@ -95,6 +104,7 @@ class AdaptedModel(nn.Module):
             for name in ADAPTED:
                 layer.set_submodule(name, Lora(layer.get_submodule(name), rank))
         self.gate = Gate(self.base.config.hidden_size, self.base.config.rms_norm_eps)
+        self.instincts = Instincts(self.base.config.hidden_size)
 
     @property
     def embeddings(self) -> Tensor:

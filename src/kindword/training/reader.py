@@ -15,7 +15,9 @@ from transformers import AutoModel
 from kindword.inference.encoder_graph import write_encoder
 from kindword.reading.heads import COLUMNS, HEADS, WIDTH
 from kindword.reading.spelling import ReaderTokenizer
-from kindword.training.optimising import batches_by_length, best_device, mixed_precision, optimise, padded
+from kindword.training.batching import batches_by_length, padded
+from kindword.training.devices import best_device, mixed_precision
+from kindword.training.optimising import Regime, optimise
 
 MAX_TOKENS = 128
 BATCH_TOKENS = 1100
@@ -82,7 +84,7 @@ def fine_tune(model: ReaderModel, epochs: Sequence[Sequence[Example]], rate: flo
     encoder = [parameter for parameter in model.encoder.parameters() if parameter.requires_grad]
     heads = [*model.head.parameters(), *model.peak.parameters()]
     groups = [{"params": encoder, "lr": rate}, {"params": heads, "lr": 20 * rate}]
-    optimise(groups, batches, loss_of)
+    optimise([torch.optim.AdamW(groups, weight_decay=0.01, fused=True)], batches, loss_of, Regime(seed=seed))
 
 
 def _mood_priors(examples: Sequence[Example]) -> dict[str, Tensor]:

@@ -8,8 +8,9 @@ import torch
 from safetensors.torch import load_file
 
 from kindword.arrays import Floats, Ints
+from kindword.errors import SetupError
 from kindword.generation.model_folder import ADAPTER, GeneratorConfig
-from kindword.generation.sampling import Request
+from kindword.generation.sampling import Request, Step
 from kindword.training.pretrained import AdaptedModel
 
 
@@ -17,10 +18,12 @@ class TorchDecoder:
     """It keeps no cache, and reads the whole sequence again at each step."""
 
     def __init__(self, folder: Path) -> None:
-        config, weights = GeneratorConfig.load(folder), load_file(folder / ADAPTER)
+        base, weights = GeneratorConfig.load(folder).base, load_file(folder / ADAPTER)
+        if base is None:
+            raise SetupError(f"{folder} has the paper backbone, and no adapter.")
         self.vocabulary: Ints = weights["vocabulary"].numpy()
         downs = [weight for name, weight in weights.items() if name.endswith("q_proj.down")]
-        self._model = AdaptedModel(config.base.fetch(), len(downs), len(downs[0]), torch.float32)
+        self._model = AdaptedModel(base.fetch(), len(downs), len(downs[0]), torch.float32)
         for name, parameter in self._model.trained_weights().items():
             parameter.data.copy_(weights[name])
         self.embeddings: Floats = self._model.embeddings.numpy()
@@ -48,8 +51,8 @@ class TorchDecoding:
         self._decoder, self._requests = decoder, requests
         self._fed: list[list[int]] = [[] for _ in requests]
 
-    def step(self, rows: Sequence[int], tokens: Sequence[int]) -> list[tuple[Ints, Floats]]:
+    def step(self, rows: Sequence[int], tokens: Sequence[int]) -> list[Step]:
         for row, token in zip(rows, tokens, strict=True):
             self._fed[row].append(token)
         results = (self._decoder.logits(self._requests[row], self._fed[row][1:]) for row in rows)
-        return [(possible, logits[-1]) for possible, logits in results]
+        return [Step(possible, logits[-1]) for possible, logits in results]

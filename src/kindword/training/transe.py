@@ -1,6 +1,7 @@
 """TransE (Bordes et al. 2013): embeddings in which head + relation lies near the tail."""
 
 import logging
+import time
 
 import numpy as np
 import torch
@@ -32,6 +33,7 @@ def train_transe(triples: Ints, start: Floats, relations: int, epochs: int, seed
         gaps: Tensor = embedding(heads, entity) + embedding(via, relation) - embedding(tails, entity)
         return gaps.square().sum(-1).clamp(min=1e-12).sqrt()
 
+    started = time.monotonic()
     for epoch in range(1, epochs + 1):
         for batch in np.array_split(rng.permutation(triples), -(-len(triples) // BATCH)):
             corrupted, false = corrupter.corrupt(np.tile(batch, (NEGATIVES, 1)), tries=2)
@@ -42,5 +44,7 @@ def train_transe(triples: Ints, start: Floats, relations: int, epochs: int, seed
             optimiser.zero_grad()
             for table in (entity, relation):
                 normalize(table.data, out=table.data)
-        log.info("TransE epoch %d of %d, loss %.4f", epoch, epochs, loss.item())
+        if epoch == 1 or epoch % 10 == 0:
+            left = (time.monotonic() - started) / epoch * (epochs - epoch) / 60
+            log.info("TransE epoch %d of %d, loss %.4f, %.1f min left", epoch, epochs, loss.item(), left)
     return entity.detach().numpy(), relation.detach().numpy()

@@ -1,6 +1,5 @@
 """Inboxes as CSV or xlsx, in and out, with every cell kept as it was."""
 
-import csv
 import io
 import re
 from collections.abc import Iterator
@@ -10,15 +9,13 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from kindword.errors import InputError
+from kindword.files import replacing
 from kindword.settings import Columns
-from kindword.tables import Table, as_text, find_column, open_bytes, read_csv, table_of
+from kindword.tables import Table, as_text, csv_text, find_column, open_bytes, read_csv, table_of
 
 TEXT_NAMES = ("message", "text", "body", "content", "message text", "message body", "msg", "post", "comment")
 MOST_ROWS = 1_000_000
 MOST_XLSX_CHARACTERS = 32_767
-
-_FORMULA = re.compile(r"\s*[=+\-@]")
-_PLAIN_NUMBER = re.compile(r"\s*[+-]?[\d .,]*")
 
 
 @dataclass(frozen=True)
@@ -88,7 +85,7 @@ def _wanted(columns: Columns) -> tuple[str, ...]:
 
 
 def _inbox(name: str, table: Table) -> Inbox:
-    kept = list(islice(table.rows, MOST_ROWS + 1))
+    kept: list[list[Any]] = list(islice(table.rows, MOST_ROWS + 1))
     if len(kept) > MOST_ROWS:
         raise InputError(f"{name} has more than {MOST_ROWS:,} rows: split it.")
     return Inbox(name, table.header, kept, table.delimiter)
@@ -104,28 +101,15 @@ def writable_format(file: Path) -> str:
 
 def write_inbox(inbox: Inbox, file: Path) -> None:
     content = inbox_bytes(inbox, writable_format(file))
-    draft = file.with_name(f".{file.name}.partial")
-    try:
+    with replacing(file) as draft:
         draft.write_bytes(content)
-        draft.replace(file)
-    except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise InputError(f"Cannot write {file}: {error.strerror}.") from error
 
 
 def inbox_bytes(inbox: Inbox, suffix: str) -> bytes:
     rows = [inbox.header, *inbox.rows]
     if suffix == ".xlsx":
         return _xlsx_bytes(rows)
-    text = io.StringIO()
-    delimiter = "\t" if suffix == ".tsv" else inbox.delimiter
-    csv.writer(text, delimiter=delimiter).writerows([_inert(cell) for cell in row] for row in rows)
-    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles anything but ASCII
-
-
-def _inert(cell: Any) -> Any:
-    """CSV has no cell types, so a leading apostrophe is the only way to stop a spreadsheet running text."""
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell) else cell
+    return csv_text(rows, "\t" if suffix == ".tsv" else inbox.delimiter).encode()
 
 
 def _xlsx_bytes(rows: list[list[Any]]) -> bytes:

@@ -1,0 +1,67 @@
+"""What the paper's backbone and every baseline have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import one_hot
+
+from kindword.arrays import Floats
+from kindword.labels import EMOTIONS
+from kindword.training.paper.examples import Batch
+
+WIDTH = 300
+EMOTION_WIDTH = 50
+DROPOUT = 0.1
+UNKNOWN_WORD_SPREAD = 0.1
+
+State = dict[str, Tensor]  # each with one row for each reply
+
+
+class EmotionCode(nn.Module):
+    """The conditioner of a model with no latent concepts."""
+
+    def forward(self, emotion: Tensor, words: Tensor, scores: Tensor, vectors: Tensor) -> tuple[Tensor, ...]:
+        return one_hot(emotion, len(EMOTIONS)).float(), torch.zeros_like(vectors[:, 0]), torch.zeros_like(scores)
+
+
+class Network(nn.Module, ABC):
+    concept_tokens: Tensor
+
+    def __init__(self, size: int, concept_tokens: Tensor) -> None:
+        super().__init__()
+        self.source = nn.Embedding(size, WIDTH)
+        self.target = nn.Embedding(size, WIDTH)
+        for table in (self.source, self.target):
+            nn.init.normal_(table.weight, std=UNKNOWN_WORD_SPREAD)
+        self.conditioner: nn.Module = EmotionCode()
+        self.dropout = nn.Dropout(DROPOUT)
+        self.register_buffer("concept_tokens", concept_tokens, persistent=False)
+
+    def start_from(self, glove: Mapping[str, Floats], words: Sequence[str]) -> None:
+        """Narrower vectors fill the leading columns."""
+        if known := [token for token, word in enumerate(words) if word in glove]:
+            vectors = np.stack([glove[words[token]][:WIDTH] for token in known])
+            for table in (self.source, self.target):
+                table.weight.data[known, : vectors.shape[1]] = torch.tensor(vectors - vectors.mean(0))
+
+    def conditioning(self, batch: Batch) -> Tensor:
+        vectors = self.target(self.concept_tokens[batch.words])
+        conditioning: Tensor = self.conditioner(batch.emotion, batch.words, batch.scores, vectors)[0]
+        return conditioning
+
+    @abstractmethod
+    def loss(self, batch: Batch, progress: float) -> Tensor: ...
+
+    @abstractmethod
+    def log_probs(self, batch: Batch) -> Tensor:
+        """Of each gold token, unsmoothed."""
+
+    @abstractmethod
+    def read(self, message: Tensor, conditioning: Tensor) -> State: ...
+
+    @abstractmethod
+    def step(self, state: State, token: Tensor) -> tuple[State, Tensor]:
+        """The next state, and the next token's logits."""
