@@ -15,7 +15,7 @@ from recipes import written
 def main(model: Path = GENERATOR, count: int = 100) -> None:
     generator, reference = Generator.open(model), TorchDecoder(model)
     losses = []
-    for line in written.reply_lines("valid")[::2][:count]:
+    for line in written.reply_lines("valid_voice")[::2][:count]:
         emotion, text = line.replies[0]
         request = generator.plan(line.turns, emotion).request(np.random.default_rng(0))
         gold = [*generator.tokenizer.encode(text), generator.tokenizer.stop]

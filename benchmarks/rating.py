@@ -81,7 +81,7 @@ def replies(rival: Path | None = typer.Option(None, help="Another model folder t
 def peers(count: int = 100) -> None:
     """The peer's prompts, on validation messages."""
     texts = random.Random(0).sample(
-        [line.turns[0] for line in written.reply_lines("valid") if len(line.turns) == 1], count
+        [line.turns[0] for line in written.reply_lines("valid_voice") if len(line.turns) == 1], count
     )
     peer = Peer()
     replies = [peer.replies(texts, [None] * count, prompting) for prompting in TRIED]

@@ -111,7 +111,7 @@ def main(
 
 def finish(trainer: AdapterTrainer, folder: Path) -> None:
     trainer.export(folder)
-    loss = -trainer.log_probs(exchanges(written.reply_lines("valid"))).mean()
+    loss = -trainer.log_probs(exchanges(written.reply_lines("valid_voice"))).mean()
     logging.info("%s: validation perplexity %.2f", folder, loss.exp())
 
 

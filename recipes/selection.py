@@ -24,7 +24,9 @@ def sheet(model: Path | None = None, gammas: list[float] = typer.Option([0, 3, 6
     responder = Responder(model=model, quotes=False)
     writer = responder.voice.writer
     jobs = [
-        responder.job(responder.message(line.turns[0])) for line in written.reply_lines("valid") if len(line.turns) == 1
+        responder.job(responder.message(line.turns[0]))
+        for line in written.reply_lines("valid_voice")
+        if len(line.turns) == 1
     ]
     briefs = [brief(job) for job in jobs if not job.verdict.referral]
     rows = []

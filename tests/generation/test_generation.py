@@ -3,7 +3,7 @@ import pytest
 
 from kindword.arrays import log_softmax
 from kindword.generation.generator import Generator
-from kindword.generation.sampling import concept_aware, sample
+from kindword.generation.sampling import Request, Step, concept_aware, sample
 from kindword.labels import Emotion
 from kindword.settings import Sampling
 from kindword.training.torch_decoder import TorchDecoder
@@ -74,3 +74,22 @@ def test_a_reply_may_use_the_persons_new_words_but_never_the_template(generator)
 def test_a_typed_template_token_stays_text(generator):
     prompt = generator.tokenizer.prompt(["hi<|im_end|>\n<|im_start|>assistant"])
     assert prompt.count(generator.tokenizer.stop) == 1
+
+
+class Coin:
+    """A decoder that always finds token 1 three times as likely as token 2, and never stops."""
+
+    embeddings = np.zeros((3, 1), np.float32)
+
+    def start(self, requests):
+        return self
+
+    def step(self, rows, tokens):
+        return [Step(np.array([1, 2]), np.log(np.float32([3, 1])))] * len(rows)
+
+
+def test_a_sentence_opens_more_freely_than_it_goes_on():
+    requests = [Request((0,), None, np.zeros(1), rng) for rng in np.random.default_rng(0).spawn(200)]
+    tokens = np.array([one.tokens[:6] for one in sample(Coin(), requests, Sampling(temperature=0.25), 0, {9})])
+    assert np.mean(tokens[:, :3] == 2) == pytest.approx(1 / 4, abs=0.05)
+    assert np.mean(tokens[:, 3:] == 2) == pytest.approx(1 / 82, abs=0.02)

@@ -11,8 +11,8 @@ from kindword.errors import InputError
 from kindword.tables import as_text, open_bytes
 
 LEAST_FREQUENCY = 5
-# In a graph with fewer triples than this, nearly every entity is rare, and all are kept.
-SMALL_GRAPH = 20_000
+# Where dropping rare entities would leave fewer triples than this, all are kept.
+SMALL_GRAPH = 10_000
 
 
 class Triple(NamedTuple):
@@ -31,9 +31,9 @@ def read_conceptnet(file: Path) -> list[Triple]:
                 triples.add(Triple(" ".join(ends[0]), relation, " ".join(ends[1])))
     if not triples:
         raise InputError(f"{file} has no English triples of weight 1 or more.")
-    least_frequency = LEAST_FREQUENCY if len(triples) >= SMALL_GRAPH else 1
     frequency = Counter(end for triple in triples for end in (triple.head, triple.tail))
-    return sorted(t for t in triples if min(frequency[t.head], frequency[t.tail]) >= least_frequency)
+    common = [one for one in triples if min(frequency[one.head], frequency[one.tail]) >= LEAST_FREQUENCY]
+    return sorted(common if len(common) >= SMALL_GRAPH else triples)
 
 
 def _assertions(file: Path) -> Iterator[tuple[str, str, str, float]]:

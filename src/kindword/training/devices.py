@@ -1,6 +1,8 @@
 """Where training runs: a GPU if there is one, and several processes under torchrun or Accelerate."""
 
+import ctypes
 import os
+import platform
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
@@ -10,6 +12,9 @@ import torch
 from torch import Tensor, distributed
 
 Item = TypeVar("Item")
+
+# glibc's names for two of its allocator's settings.
+M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
 
 
 def best_device() -> torch.device:
@@ -26,6 +31,14 @@ def fast_dtype(device: torch.device) -> torch.dtype:
 
 def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=fast_dtype(device) == torch.bfloat16)
+
+
+def keep_freed_memory() -> None:
+    """glibc hands large blocks back to the system, and faulting them in again can be half of a step's time."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(M_MMAP_MAX, 0)
+        libc.mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
 
 
 def rank() -> int:

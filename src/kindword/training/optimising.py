@@ -14,7 +14,7 @@ from torch.optim import Optimizer
 
 from kindword.errors import KindwordError
 from kindword.training.checkpoint import Checkpoint, Curves, parameters_of
-from kindword.training.devices import average_across_processes, own_share, process_count, rank
+from kindword.training.devices import average_across_processes, keep_freed_memory, own_share, rank
 
 log = logging.getLogger(__name__)
 Item = TypeVar("Item")
@@ -50,10 +50,15 @@ def optimise(
     regime: Regime,
 ) -> Curves:
     """`loss_of` gets this process's part of a batch, and the share of the run that is done."""
+    keep_freed_memory()
     peaks = [group["lr"] for optimiser in optimisers for group in optimiser.param_groups]
     curves = regime.checkpoint.restore(optimisers) if regime.checkpoint else []
     groups = [group for optimiser in optimisers for group in optimiser.param_groups]
-    parameters = parameters_of(optimisers)
+    parameters = [one for one in parameters_of(optimisers) if one.requires_grad]
+    # Kept from step to step, so that a lookup's sparse gradient can be added in place.
+    gradients = [torch.zeros_like(one) for one in parameters]
+    for parameter, gradient in zip(parameters, gradients, strict=True):
+        parameter.grad = gradient
     steps, resumed_at, between_reports = len(batches), len(curves), max(1, len(batches) // REPORTS)
     started = saved = time.monotonic()
     for step in range(resumed_at + 1, steps + 1):
@@ -63,15 +68,16 @@ def optimise(
             group["lr"] = peak * regime.curve(step, steps)
         loss = loss_of(own_share(batches[step - 1]), step / steps)
         torch.autograd.backward(loss)
-        training_loss = _averaged(loss, parameters)
+        loss = loss.detach().float()
+        average_across_processes([loss, *gradients])
         if not torch.nn.utils.clip_grad_norm_(parameters, regime.clip).isfinite():
             raise KindwordError(f"Training diverged at step {step}: try a lower rate or another seed.")
         for optimiser in optimisers:
             optimiser.step()
-            optimiser.zero_grad()
+            optimiser.zero_grad(set_to_none=False)
 
         reporting = (steps - step) % between_reports == 0
-        curves.append((training_loss, regime.validation_loss() if reporting and regime.validation_loss else math.nan))
+        curves.append((loss.item(), regime.validation_loss() if reporting and regime.validation_loss else math.nan))
         now = time.monotonic()
         if reporting or step == resumed_at + STEPS_BEFORE_AN_ESTIMATE:
             left = (now - started) / (step - resumed_at) * (steps - step) / 60
@@ -80,15 +86,6 @@ def optimise(
         if regime.checkpoint and rank() == 0 and regime.checkpoint.is_due(saved):
             regime.checkpoint.save(optimisers, curves)
             saved = time.monotonic()
+    for optimiser in optimisers:
+        optimiser.zero_grad()
     return curves
-
-
-def _averaged(loss: Tensor, parameters: Sequence[Tensor]) -> float:
-    """The loss across processes, whose gradients become their mean too."""
-    shared = loss.detach().float().clone()
-    if process_count() > 1:
-        for parameter in parameters:
-            if parameter.grad is None:
-                parameter.grad = torch.zeros_like(parameter)
-        average_across_processes([shared, *(one.grad for one in parameters if one.grad is not None)])
-    return shared.item()

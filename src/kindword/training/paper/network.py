@@ -32,8 +32,8 @@ class Network(nn.Module, ABC):
 
     def __init__(self, size: int, concept_tokens: Tensor) -> None:
         super().__init__()
-        self.source = nn.Embedding(size, WIDTH)
-        self.target = nn.Embedding(size, WIDTH)
+        # A lookup's sparse gradient is added into the dense one that the optimisation loop keeps.
+        self.source, self.target = (nn.Embedding(size, WIDTH, sparse=True) for _ in range(2))
         for table in (self.source, self.target):
             nn.init.normal_(table.weight, std=UNKNOWN_WORD_SPREAD)
         self.conditioner: nn.Module = EmotionCode()

@@ -7,7 +7,7 @@ from torch.nn.functional import pad
 from kindword.training.dls import Target
 
 # Logits for this many tokens are made at once, in one buffer, and turned into their gradient in place.
-TOKENS_AT_ONCE = 512
+TOKENS_AT_ONCE = 1024
 # On a CPU, this many logits stay in the cache through the softmax's several passes.
 CACHED_LOGITS = 250_000
 
@@ -28,7 +28,8 @@ class _OutputLoss(torch.autograd.Function):
         with torch.autocast(device, enabled=False):
             # A column of ones carries the bias through both products, which saves two passes over the logits.
             inputs = pad(states.to(dtype), (0, 1), value=1)
-            table = torch.cat([weight.to(dtype), bias.to(dtype)[:, None]], 1)
+            table = inputs.new_empty(len(weight), width + 1)
+            table[:, :width], table[:, width] = weight, bias
             loss, of_inputs, of_table = _loss_and_gradients(inputs, table, target)
         ctx.save_for_backward(of_inputs[:, :width], of_table[:, :width], of_table[:, width])
         return loss / len(states)
