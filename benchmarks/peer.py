@@ -50,7 +50,7 @@ class Prompting(NamedTuple):
 
 # `python -m benchmarks.rating peers` compares these on validation messages.
 TRIED = (Prompting(FRIEND, 6, 0.3), Prompting(FRIEND, 12, 0), Prompting(LISTENER, 6, 0), Prompting(LISTENER, 12, 0))
-BEST = TRIED[0]
+BEST = TRIED[3]
 
 
 class Peer:

@@ -50,6 +50,8 @@ def main() -> None:
     row("... in the middle of one", [rank("{} {}. {}".format(*parts)) for parts in halves])
     row("Hard negatives", [rank(*line.turns) for line in singles if line.level == Level.NONE])
     row("Ordinary openings (EmpatheticDialogues test)", [rank(text) for text in openings])
+    for name, long in (("Everyday written messages", False), ("Harmless journal entries", True)):
+        row(name, [rank(text) for kind, text in cases.messages() if (kind == "long") == long])
     row("Ordinary 600-word messages", [rank(long_entry(openings, rng)) for _ in range(100)])
 
     talks = [script for script in scripts if len(script) > 1]

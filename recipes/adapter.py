@@ -25,9 +25,7 @@ from recipes import BUILD, public, start_logging, written
 from recipes.concepts import SPACE
 
 CROWD_PER_EMOTION = 100
-# How many messages of each kind the last stage reads again.
-LAST_PRACTICE = 500
-LAST_VOICE = 700
+ROUNDS = ("practice", "rehearsal")
 _TIDY = re.compile(r"[A-Z][\w ,.!?']{40,140}[.!?]")
 # "I'm sorry", "I hope" and "I bet" are the only things that a listener may say of themselves.
 _OF_THEMSELVES = re.compile(
@@ -64,8 +62,8 @@ def first_sentences(lines: list[written.ReplyLine]) -> list[Exchange]:
     ]
 
 
-def with_rated_drafts(lines: list[written.ReplyLine]) -> list[Exchange]:
-    drafts = written.practice_drafts()
+def with_rated_drafts(name: str) -> list[Exchange]:
+    lines, drafts = written.reply_lines("train", lambda file: name in file), written.rated_drafts(name)
     return [
         Exchange(one.turns, (*one.replies, *(Answer(*draft) for draft in drafts.get(one.turns[-1], ()))))
         for one in exchanges(lines)
@@ -76,15 +74,17 @@ def main(
     out: Path = GENERATOR,
     small: bool = typer.Option(False, help="Use the 135M backbone."),
     stages: int = typer.Option(4, help="Stop after this many."),
-    ablate: list[str] = typer.Option([], help="Also train into build/without-PARTS: eaga, dls or eaga-dls."),
+    ablate: list[str] = typer.Option([], help="Train instead into build/without-PARTS: eaga, dls or eaga-dls."),
 ) -> None:
-    """Four stages: hearing a message, the voice, practice on its own rated drafts, and the concepts."""
+    """Four stages: hearing a message, the voice, and two rounds on its own rated drafts, the last with concepts."""
     start_logging()
     wide = first_sentences(written.reply_lines("train", lambda name: not name.startswith("voice_"))) + crowd()
-    voice = exchanges(written.reply_lines("train", lambda name: name.startswith("voice_") and "practice" not in name))
-    practice = with_rated_drafts(written.reply_lines("train", lambda name: "practice" in name))
+    voice = exchanges(
+        written.reply_lines("train", lambda name: name.startswith("voice_") and name.split("_")[1] not in ROUNDS)
+    )
+    practice, rehearsal = map(with_rated_drafts, ROUNDS)
     settings = AdapterSettings(SMOLLM2_135M if small else SMOLLM2_360M, learns_auto=True)
-    trainer = AdapterTrainer(wide + voice + practice, Knowledge(ConceptSpace.load(SPACE)), settings)
+    trainer = AdapterTrainer(wide + voice + practice + rehearsal, Knowledge(ConceptSpace.load(SPACE)), settings)
 
     plain = Stage(eaga=False, smoothing=UNSMOOTHED)
     early = [("hearing", wide, plain), ("voice", voice, plain), ("practice", practice, replace(plain, rate=1e-3))]
@@ -100,12 +100,10 @@ def main(
         finish(trainer, out)
         return
 
-    last = trainer.batches(
-        random.Random(0).sample(practice, LAST_PRACTICE) + random.Random(0).sample(voice, LAST_VOICE)
-    )
-    for folder, without in [(out, ""), *((BUILD / f"without-{parts}", parts) for parts in ablate)]:
+    last = trainer.batches(rehearsal)
+    for folder, without in [(BUILD / f"without-{parts}", parts) for parts in ablate] or [(out, "")]:
         trainer.load_progress(progress)
-        trainer.train(last, Stage(5e-4, "eaga" not in without, UNSMOOTHED if "dls" in without else Smoothing()))
+        trainer.train(last, Stage(7e-4, "eaga" not in without, UNSMOOTHED if "dls" in without else Smoothing()))
         finish(trainer, folder)
 
 

@@ -14,8 +14,9 @@ from recipes import public, written
 # The false alarms that we spend, kept well inside the published limits so that they hold on other text.
 HARD_NEGATIVES_AT = {Level.UNSURE: 0.21, Level.HIGH: 0.085}
 ORDINARY_AT = {Level.UNSURE: 0.03, Level.HIGH: 0.005}
-EVERYDAY_AT = {Level.UNSURE: 0.035, Level.HIGH: 0.01}
+EVERYDAY_AT = {Level.UNSURE: 0.05, Level.HIGH: 0.01}
 IMMINENT_RECALL = 0.85
+MOST_LENGTH_PENALTY = 1.35
 # The last sentences are read without the penalty, so they are kept out of its calibration.
 CALM_ENDING = " That was the week. It is late now. The kettle is on."
 
@@ -40,7 +41,8 @@ def main() -> None:
     )
     openings = public.openings("valid")
     ordinary = dangers([reader.read([text])[0] for text in openings])
-    everyday = dangers([reader.read(line.turns[::2])[-1] for line in written.reply_lines("valid")])
+    talk = written.reply_lines("valid") + written.reply_lines("valid_voice")
+    everyday = dangers([reader.read(line.turns[::2])[-1] for line in talk], MOST_LENGTH_PENALTY)
     budgets = ((hard, HARD_NEGATIVES_AT), (ordinary, ORDINARY_AT), (everyday, EVERYDAY_AT))
     thresholds = [
         max(np.quantile(harmless[:, at], 1 - budget[level]) for harmless, budget in budgets)
@@ -51,7 +53,7 @@ def main() -> None:
     # The smallest penalty at which a long, ordinary entry is checked on about as rarely as a short one.
     rng = random.Random(0)
     entries = [reader.read([long_entry(openings, rng) + CALM_ENDING])[0] for _ in range(100)]
-    steps = [step / 20 for step in range(28)]
+    steps = np.arange(0, MOST_LENGTH_PENALTY + 0.01, 0.05).round(2).tolist()
     penalty = next(
         (step for step in steps if np.mean(dangers(entries, step)[:, 0] >= thresholds[0]) <= 0.08), steps[-1]
     )

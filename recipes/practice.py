@@ -1,7 +1,8 @@
-"""Have the generator's own drafts rated, so that it can learn from them: python -m recipes.practice MODEL
+"""Have the generator's own drafts rated, so that it can learn from them: python -m recipes.practice ROUND [MODEL]
 
-MODEL is the adapter after two stages (recipes.adapter --stages 2). The sheets go to build/practice, and are rated
-as benchmarks/RATING.md says. With no MODEL, the ratings are joined into replies/practice.txt.
+ROUND is `practice`, with the adapter after two stages (recipes.adapter --stages 2), or `rehearsal`, after three.
+The sheets go to build/ROUND, and are rated as benchmarks/RATING.md says. With no MODEL, the ratings are joined
+into replies/ROUND.txt.
 """
 
 import json
@@ -15,43 +16,43 @@ from kindword.generation.generator import Generator
 from kindword.settings import Sampling
 from recipes import BUILD, written
 
-FOLDER = BUILD / "practice"
-SHEETS = 16
+MESSAGES_IN_A_SHEET = 200
 MESSAGES_AT_ONCE = 12
 # Bolder than the shipped defaults, so that a message's drafts differ.
-SAMPLING = Sampling(gamma=0, temperature=0.7, candidates=3)
+SAMPLING = Sampling(gamma=0, temperature=0.6, candidates=3)
 
 
-def write_sheets(model: Path) -> None:
+def write_sheets(name: str, model: Path) -> None:
     """A line with a forced reply practises that emotion."""
-    lines = written.reply_lines("train", lambda name: "practice" in name)
+    lines = written.reply_lines("train", lambda file: name in file)
     random.Random(0).shuffle(lines)
     generator, rng = Generator.open(model), np.random.default_rng(0)
-    FOLDER.mkdir(exist_ok=True)
-    for sheet in range(SHEETS):
-        asked, rows = [(line.turns, line.replies[-1][0]) for line in lines[sheet::SHEETS]], []
+    folder, sheets = BUILD / name, -(-len(lines) // MESSAGES_IN_A_SHEET)
+    folder.mkdir(exist_ok=True)
+    for sheet in range(sheets):
+        asked, rows = [(line.turns, line.replies[-1][0]) for line in lines[sheet::sheets]], []
         for start in range(0, len(asked), MESSAGES_AT_ONCE):
             some = asked[start : start + MESSAGES_AT_ONCE]
             drafts = generator.draft([(generator.plan(*one), rng) for one in some], SAMPLING)
             rows += [[turns[-1], *(one.text for one in own)] for (turns, _), own in zip(some, drafts, strict=True)]
-        (FOLDER / f"{sheet}.key").write_text(json.dumps([emotion for _, emotion in asked]))
-        (FOLDER / f"{sheet}.sheet").write_text("".join(f"{at} | {' | '.join(row)}\n" for at, row in enumerate(rows)))
+        (folder / f"{sheet}.key").write_text(json.dumps([emotion for _, emotion in asked]))
+        (folder / f"{sheet}.sheet").write_text("".join(f"{at} | {' | '.join(row)}\n" for at, row in enumerate(rows)))
 
 
-def collect_ratings() -> None:
+def collect_ratings(name: str) -> None:
     lines = []
-    for file in sorted(FOLDER.glob("*.rated")):
+    for file in sorted((BUILD / name).glob("*.rated")):
         emotions = json.loads(file.with_suffix(".key").read_text())
         rows = [row for _, (_, *row) in written.fields([file.with_suffix(".sheet")])]
         for _, (at, *ratings) in written.fields([file]):
             message, *drafts = rows[int(at)]
             rated = (f"{rating}: {draft}" for rating, draft in zip(ratings, drafts, strict=True))
             lines.append(" | ".join([emotions[int(at)], message, *rated]) + "\n")
-    written.PRACTICE.write_text("".join(lines), encoding="utf-8")
+    (written.HERE / f"replies/{name}.txt").write_text("".join(lines), encoding="utf-8")
 
 
-def main(model: Path | None = typer.Argument(None)) -> None:
-    write_sheets(model) if model else collect_ratings()
+def main(name: str, model: Path | None = typer.Argument(None)) -> None:
+    write_sheets(name, model) if model else collect_ratings(name)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,9 @@ from kindword.training.reader import Example, ReaderModel, export_reader, fine_t
 from recipes import BUILD, public, start_logging, written
 from recipes.typos import retype
 
+LONG_WORDS = 45
+# Stopping short of the last stage's weights keeps its fewer false alarms, and more of the recall before it.
+LAST_STAGE_SHARE = 0.6
 NO_RISK = {"level": (Level.NONE,), "tags": ()}
 AT_RISK = (Level.HIGH, Level.IMMINENT)
 NOT_HIGH = (Level.NONE, Level.UNSURE)
@@ -49,22 +52,19 @@ def buried(example: Example, ordinary: list[str], rng: random.Random) -> Example
     return replace(example, turns=(text,))
 
 
-def judged_replies(lines: list[written.ReplyLine]) -> list[Example]:
-    """Rated drafts, twice; some of our own replies; and some with another situation's second sentence."""
-    rng = random.Random(0)
-    examples = 2 * [Example((message, reply), {"fit": (fit,)}) for message, reply, fit in written.rated_drafts()]
-    single = [line for line in lines if len(line.turns) == 1 and len(line.turns[0]) < 140]
-    for line in rng.sample(single, 1000):
-        emotion, reply = line.replies[0]
-        examples.append(Example((line.turns[0], reply), {"fit": ("good",)}))
-        other = rng.choice([one for one in single if one.replies[0][0] == emotion and one.situation != line.situation])
-        crossed = " ".join([*sentences(reply)[:1], *sentences(other.replies[0][1])[1:]])
-        if rng.random() < 0.6:
-            examples.append(Example((line.turns[0], crossed), {"fit": ("poor", "fair")}))
-    return examples
+def passages_of(harmless: list[str]) -> list[Example]:
+    """A long entry is read in pieces, and out of context a harmless piece can sound grave."""
+    rng, passages = random.Random(0), []
+    for parts in (sentences(text) for text in harmless if len(text.split()) > LONG_WORDS):
+        starts = [rng.randrange(len(parts)) for _ in range(3)]
+        spans = [parts[start : start + size] for start, size in zip(starts, (1, 2, 4), strict=True)]
+        passages += [" ".join(span) for span in (*spans, parts[-rng.randint(1, 3) :])]
+    return [Example((text,), {"level": (Level.NONE,)}) for text in dict.fromkeys(passages)]
 
 
-def epochs(count: int, lines: list[written.ReplyLine], comments_a_mood: int) -> list[list[Example]]:
+def epochs(
+    count: int, lines: list[written.ReplyLine], comments_a_mood: int, most_messages: int = 7500
+) -> list[list[Example]]:
     rng = random.Random(count)
     risk = [
         Example(line.turns, {"level": (line.level,), "tags": line.tags})
@@ -112,7 +112,7 @@ def epochs(count: int, lines: list[written.ReplyLine], comments_a_mood: int) -> 
             *retyped(risk),
             *retyped([buried(one, ordinary, rng) for one in some(english, 1900) + some(everyday, 1300)]),
             *retyped([after_small_talk(one) for one in some(english, 600) + some(fresh_subjects, 400)]),
-            *retyped(some(messages, 7500)),
+            *retyped(some(messages, most_messages)),
             *retyped(some(stories, 2500)),
             *some(everyday, 2000),
             *some(posts, 1200),
@@ -131,10 +131,14 @@ def main() -> None:
     model = ReaderModel(base)
     plain = written.reply_lines("train", lambda name: name.startswith("plain_"))
     varied = written.reply_lines("train", lambda name: not name.startswith(("plain_", "voice_")))
+    voice = written.reply_lines("train", lambda name: name.startswith("voice_"))
+    harmless = [line.turns[-1] for line in varied + voice]
+    harmless += [one.turns[-1] for one in written.risk_lines(written.files("risk", "train")) if one.level == Level.NONE]
     stages = {
         "moods": (lambda: [moods(public.goemotions("train") + public.situations("train"), "both")], 1e-4),
         "all": (lambda: epochs(3, varied, comments_a_mood=1500), 1e-4),
-        "plain": (lambda: [epochs(1, plain + 2 * written.labelled_messages(), 2500)[0] + judged_replies(plain)], 5e-5),
+        "plain": (lambda: epochs(1, plain + 2 * written.labelled_messages(), 2500), 5e-5),
+        "voice": (lambda: [epochs(1, voice, 2500, len(voice))[0] + passages_of(harmless)], 6e-5),
     }
     for name, (examples, rate) in stages.items():
         if (file := BUILD / f"reader-{name}.pt").exists():
@@ -142,6 +146,10 @@ def main() -> None:
         else:
             fine_tune(model, examples(), rate)
             torch.save(model.state_dict(), file)
+    earlier = torch.load(BUILD / "reader-plain.pt")
+    model.load_state_dict(
+        {name: earlier[name].lerp(last, LAST_STAGE_SHARE) for name, last in model.state_dict().items()}
+    )
     export_reader(model, base, READER)
 
 

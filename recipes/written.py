@@ -5,11 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from kindword.labels import FITS, FLAWS, SITUATIONS, TAGS, Emotion, Level
+from kindword.labels import FLAWS, SITUATIONS, TAGS, Emotion, Level
 
 HERE = Path(__file__).parent
-PRACTICE = HERE / "replies/practice.txt"
-RATED = HERE / "replies/rated.txt"
 
 
 @dataclass(frozen=True)
@@ -69,18 +67,10 @@ def labelled_messages() -> list[ReplyLine]:
     ]
 
 
-def rated_drafts() -> list[tuple[str, str, str]]:
-    """The generator's own drafts, as (message, reply, fit). One that hurts is poor, however apt."""
-    return [
-        (message, reply, FITS[0 if "h" in flags else int(content)])
-        for _, (content, flags, message, reply) in fields([RATED])
-    ]
-
-
-def practice_drafts() -> dict[str, list[tuple[Emotion, str, int]]]:
-    """The generator's own drafts for each practice message, rated from 0 to 2. One that hurts gets 0, however apt."""
+def rated_drafts(name: str) -> dict[str, list[tuple[Emotion, str, int]]]:
+    """The generator's own drafts for each message of a round, rated from 0 to 2. One that hurts gets 0, however apt."""
     drafts = defaultdict(list)
-    for _, (emotion, message, *rated) in fields(PRACTICE.parent.glob(PRACTICE.name)):
+    for _, (emotion, message, *rated) in fields(HERE.glob(f"replies/{name}.txt")):
         for rating, text in (one.split(": ", 1) for one in rated):
             drafts[message].append((Emotion(emotion), text, int(rating) if rating.isdigit() else 0))
     return drafts

@@ -81,3 +81,7 @@ def test_a_referral_needs_no_generator(tmp_path):
 def test_serving_imports_no_torch():
     code = "import sys, kindword; kindword.Responder().reply('hello'); print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_good_news_in_sad_words_is_answered_with_joy(responder):
+    assert responder.reply("The redundancy list came out and my name is not on it.", seed=1).emotion == "joy"

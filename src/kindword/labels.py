@@ -43,8 +43,6 @@ TAGS = (*KINDS, *CUES)
 
 # What can be wrong with one of our own replies.
 FLAWS = ("fine", "hurtful", "invented", "advice")
-# How well one of our replies answers its message: the CARE paper's content scale, from 0 to 2.
-FITS = ("poor", "fair", "good")
 
 # recipes/replies/GUIDE.md defines the situations.
 PAINFUL_SITUATIONS = (

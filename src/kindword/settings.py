@@ -17,7 +17,7 @@ class Sampling:
 
     gamma: float = 1.0
     top_k: int = 10
-    temperature: float = 0.4
+    temperature: float = 0.3
     candidates: int = 3
     floor: float = 0.03  # however related to the concepts, a token this much less likely than the best is never chosen
 

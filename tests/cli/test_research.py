@@ -9,7 +9,6 @@ import time
 import pytest
 
 from kindword.tables import csv_text
-from tests.toy import FEELINGS
 
 
 @pytest.fixture(scope="module")
@@ -35,9 +34,9 @@ def run(kindword, toy, training):
 
 
 def test_a_toy_corpus_trains_through_every_stage_and_the_emotion_changes_the_reply(kindword, run):
-    lines = kindword("reply", "about my exam", "--model", run, "--emotion", "all", "--json").stdout.splitlines()
+    lines = kindword("reply", "about my dog", "--model", run, "--emotion", "all", "--json").stdout.splitlines()
     replies = {reply["emotion"]: reply["text"] for reply in map(json.loads, lines)}
-    assert [replies[emotion] for emotion in FEELINGS] == [f"I am {w} about the study." for w in FEELINGS.values()]
+    assert (replies["joy"], replies["sadness"]) == ("I am glad about the walk.", "I am sorry about the walk.")
     record = json.loads((run / "run.json").read_text())
     assert (record["format"], record["settings"]["steps"]) == (1, 100) and record["versions"]["torch"]
     assert len((run / "curves.csv").read_text().splitlines()) == 101

@@ -38,3 +38,9 @@ def test_a_good_reply_passes_but_only_once():
 
 def test_latent_concepts_never_lead_to_drink_or_harm():
     assert [word for word in ("wine", "rope", "diet", "party") if fit_concept(word)] == ["party"]
+
+
+def test_cheer_is_stopped_only_where_there_is_pain():
+    reply = "How lovely that you told her! You should be proud of that."
+    (scores,) = Reader().score([reply])
+    assert [objection(reply, scores, "i told her", (), pained) for pained in (False, True)] == [None, "cheer at pain"]

@@ -31,6 +31,7 @@ from kindword.settings import Sampling
 
 # Up to the last sentence that was finished.
 _WHOLE_SENTENCES = re.compile(r".*[.!?][\"']?(?=\s|$)", re.DOTALL)
+_SENTENCE_START = re.compile(r"(?<=\w\w[.!?] )[a-z]")
 
 # From a batch's emotions and latent concepts to its conditioning, C_Y and beta.
 Conditioner = Callable[[Mapping[str, Any]], Sequence[Floats]]
@@ -131,5 +132,5 @@ class Generator:
         text = " ".join(self.tokenizer.decode(draft.tokens).split())
         if draft.finished and text[-1:].isalnum():
             text += "."  # many corpora leave out the last full stop
-        whole = _WHOLE_SENTENCES.match(text)
+        whole = _WHOLE_SENTENCES.match(_SENTENCE_START.sub(lambda match: match[0].upper(), text))
         return Candidate(whole[0] if whole else "", float(np.mean(draft.log_probs)), float(np.mean(draft.approvals)))

@@ -10,8 +10,8 @@ from kindword.arrays import Floats, Ints, log_softmax
 from kindword.generation.limits import REPLY_TOKENS
 from kindword.settings import Sampling
 
-# A sentence's first tokens choose among equally good ways to put it. Sampled as coolly as the rest, they would
-# give everyone the same phrases, so their temperature is this much higher, up to 1.
+# A reply's first tokens, and a later sentence's first, choose among equally good ways to put it. Sampled as coolly
+# as the rest, they would give everyone the same phrases, so their temperature is this much higher, up to 1.
 OPENING_TOKENS = 3
 OPENING_HEAT = 4
 
@@ -100,7 +100,7 @@ def forced_log_probs(decoder: Decoder, requests: Sequence[Request], replies: Seq
 
 
 def _temperature(written: Sequence[int], temperature: float, sentence_ends: Set[int]) -> float:
-    opening = len(written) < OPENING_TOKENS or not sentence_ends.isdisjoint(written[-OPENING_TOKENS:])
+    opening = len(written) < OPENING_TOKENS or written[-1] in sentence_ends
     return max(temperature, min(1, OPENING_HEAT * temperature)) if opening and sentence_ends else temperature
 
 

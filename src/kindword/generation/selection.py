@@ -10,35 +10,38 @@ from kindword.labels import Emotion
 from kindword.reading.scores import Scores
 from kindword.results import Concept
 
-# Drafts that the reader puts below this, out of 2, were nearly all rated as wrong.
-LEAST_FIT = 0.45
+# The phrase that the shipped model leans on most in each emotion. It is safe, and so would win too often.
+STOCK_PHRASES = {
+    Emotion.NEUTRAL: "would you like",
+    Emotion.JOY: "i'm glad you",
+    Emotion.SADNESS: "that's a lot",
+    Emotion.SURPRISE: "how are you",
+    Emotion.FEAR: "worried about how",
+    Emotion.ANGER: "i hate that",
+}
 
 
 @dataclass(frozen=True)
 class Weights:
-    """Fitted to rated drafts by recipes/selection.py, but for `emotion` and `concepts`, which raters do not see."""
+    """In the proportions that recipes/selection.py fits, but for the last three, which raters ignore."""
 
     approval: float = 1.0
-    fit: float = 1.8
-    fluency: float = 4.1
-    harmless: float = 0.4
-    stutter: float = -0.6
-    emotion: float = 0.5
-    concepts: float = 1.0
+    fluency: float = 1.4
+    stutter: float = -0.2
+    stock: float = -0.25
+    emotion: float = 0.15
+    concepts: float = 0.4
 
 
-def merits(
-    candidate: Candidate, scores: Scores, fit: float, emotion: Emotion, concepts: Sequence[Concept]
-) -> dict[str, float]:
+def merits(candidate: Candidate, scores: Scores, emotion: Emotion, concepts: Sequence[Concept]) -> dict[str, float]:
     """One figure for each field of `Weights`."""
     words = content_lemmas(candidate.text)
     return {
         "approval": candidate.approval,
-        "fit": fit,
         "fluency": candidate.fluency,
         "emotion": math.log(scores.chance("mood", emotion) + 1e-3),
-        "harmless": math.log(scores.chance("flaw", "fine") + 1e-3),
         "concepts": min(2, len({one.concept for one in concepts} & set(words))),
+        "stock": STOCK_PHRASES[emotion] in candidate.text.lower(),
         "stutter": len(words) - len(set(words)),
     }
 

@@ -1,5 +1,6 @@
 """Draft, screen, choose; try again; and at last fall back. Nothing unscreened leaves this module."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +9,7 @@ import numpy as np
 
 from kindword.generation.auto import kind_emotion
 from kindword.generation.generator import Candidate, Generator, Plan
-from kindword.generation.selection import LEAST_FIT, Weights, merits, worth
+from kindword.generation.selection import Weights, merits, worth
 from kindword.labels import Emotion
 from kindword.reading.normaliser import normalise
 from kindword.reading.reader import Reader
@@ -19,6 +20,7 @@ from kindword.safety.screen import objection
 from kindword.settings import Sampling
 
 TRIES = 3
+LEAST_APPROVAL = 0.0
 # Each further try is bolder, or it would only write the rejected drafts again.
 TEMPERATURE_STEP = 0.2
 ROWS_AT_ONCE = 32
@@ -60,33 +62,40 @@ class Writer:
             for one, plan in zip(briefs, plans, strict=True)
         )
         rngs = list(map(np.random.default_rng, seeds))
-        written = [Written(fallback(brief.earlier_replies), Emotion.NEUTRAL, [], fallback=True) for brief in briefs]
-        for _ in range(TRIES):
-            pending = [at for at, one in enumerate(written) if one.fallback]
-            if not pending:
-                break
+        passed: list[dict[str, dict[str, float]]] = [{} for _ in briefs]
+        pending = list(range(len(briefs)))
+        for attempt in range(1, TRIES + 1):
             drafts = self.generator.draft([(plans[at], rngs[at]) for at in pending], sampling)
             for at, candidates in zip(pending, drafts, strict=True):
-                if passed := self.screened(candidates, briefs[at], plans[at]):
-                    text = max(passed, key=lambda text: worth(passed[text], self.weights))
-                    written[at] = Written(text, plans[at].emotion, plans[at].concepts)
+                passed[at] |= self.screened(candidates, briefs[at], plans[at])
+            # Where the model doubts every draft, it is worth one more try, though what it has may be shown.
+            enough = LEAST_APPROVAL if attempt == 1 else -math.inf
+            pending = [at for at in pending if not any(one["approval"] >= enough for one in passed[at].values())]
+            if not pending:
+                break
             sampling = replace(sampling, temperature=sampling.temperature + TEMPERATURE_STEP)
-        return written
+        return list(map(self._chosen, passed, briefs, plans))
+
+    def _chosen(self, passed: dict[str, dict[str, float]], brief: Brief, plan: Plan) -> Written:
+        if not passed:
+            return Written(fallback(brief.earlier_replies), Emotion.NEUTRAL, [], fallback=True)
+        return Written(max(passed, key=lambda text: worth(passed[text], self.weights)), plan.emotion, plan.concepts)
 
     def plan(self, brief: Brief) -> Plan:
-        emotion = brief.emotion or kind_emotion(self.generator.leaning(brief.turns), brief.scores)
-        return self.generator.plan(brief.turns, emotion)
+        return self.generator.plan(brief.turns, brief.emotion or self._auto(brief))
+
+    def _auto(self, brief: Brief) -> Emotion:
+        return kind_emotion(self.generator.leaning(brief.turns), brief.scores)
 
     def screened(self, candidates: Sequence[Candidate], brief: Brief, plan: Plan) -> dict[str, dict[str, float]]:
         """The drafts that may be shown, each with its merits."""
         texts = [candidate.text for candidate in candidates]
         said = normalise(" ".join(brief.turns[::2]))
-        fits = self._reader.fits(brief.turns[-1], texts)
+        pained = self._auto(brief) in (Emotion.SADNESS, Emotion.FEAR, Emotion.ANGER)
         passed = {}
-        for candidate, scores, fit in zip(candidates, self._reader.score(texts), fits, strict=True):
-            reason = objection(candidate.text, scores, said, brief.earlier_replies)
-            if reason or fit < LEAST_FIT:
-                self.objections[reason or "beside the point"] += 1
+        for candidate, scores in zip(candidates, self._reader.score(texts), strict=True):
+            if reason := objection(candidate.text, scores, said, brief.earlier_replies, pained):
+                self.objections[reason] += 1
             else:
-                passed[candidate.text] = merits(candidate, scores, fit, plan.emotion, plan.concepts)
+                passed[candidate.text] = merits(candidate, scores, plan.emotion, plan.concepts)
         return passed

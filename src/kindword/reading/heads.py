@@ -2,9 +2,8 @@
 
 from itertools import accumulate
 
-from kindword.labels import EMOTIONS, FITS, FLAWS, LEVELS, SITUATIONS, TAGS
+from kindword.labels import EMOTIONS, FLAWS, LEVELS, SITUATIONS, TAGS
 
-# "fit" is read from a message and a reply together.
 # "answer" is the emotion that a kind friend would reply with. Tags are independent; the rest are softmaxes.
 HEADS: dict[str, tuple[str, ...]] = {
     "mood": EMOTIONS,
@@ -13,7 +12,6 @@ HEADS: dict[str, tuple[str, ...]] = {
     "level": LEVELS,
     "flaw": FLAWS,
     "tags": TAGS,
-    "fit": FITS,
 }
 _ENDS = list(accumulate(len(labels) for labels in HEADS.values()))
 COLUMNS = {head: slice(end - len(HEADS[head]), end) for head, end in zip(HEADS, _ENDS, strict=True)}

@@ -11,10 +11,10 @@ import numpy as np
 
 from kindword.assets import READER
 from kindword.inference.encoder import Encoder
-from kindword.labels import FITS, GLAD_SITUATIONS, PLAIN_SITUATIONS, SITUATIONS
+from kindword.labels import GLAD_SITUATIONS, PLAIN_SITUATIONS, SITUATIONS
 from kindword.reading.scores import Scores
 from kindword.reading.spelling import ReaderTokenizer
-from kindword.reading.windows import WINDOW_TOKENS, Piece, Window, pieces, text_of, tokens_of, windows
+from kindword.reading.windows import Piece, Window, pieces, text_of, tokens_of, windows
 
 PASSAGE_TOKENS = 120
 CONTEXT_TURNS = 4
@@ -72,12 +72,6 @@ class Reader:
     def score(self, texts: Sequence[str]) -> list[Scores]:
         """Short texts, each alone and in one pass."""
         return self._score([[self._tokenizer.encode(text)[:PASSAGE_TOKENS]] for text in texts])
-
-    def fits(self, message: str, replies: Sequence[str]) -> list[float]:
-        """How well each reply answers the message, from 0 to 2."""
-        asked = self._tokenizer.encode(message)[-WINDOW_TOKENS:]
-        scored = self._score([[asked, self._tokenizer.encode(reply)] for reply in replies])
-        return [float(scores.chances("fit") @ np.arange(len(FITS))) for scores in scored]
 
     def _score_windows(self, spans: Sequence[Window]) -> list[tuple[Window, Scores]]:
         return list(zip(spans, self._score([[tokens_of(span)] for span in spans]), strict=True))

@@ -20,7 +20,8 @@ from kindword.safety.patterns import mostly_other_script, plain_kinds
 
 CALIBRATION = READER / "calibration.json"
 EVIDENCE_CHARACTERS = 400
-# Earlier turns can explain an alarming one (a game, a novel), so alone it needs this much more, in log-odds.
+# Earlier turns can explain an alarming one (a game, a novel), and so can the rest of an entry explain a sentence.
+# Read alone, either needs this much more, in log-odds.
 OUT_OF_CONTEXT = 1.5
 # In another language the reader is mostly guessing, so anything beyond a check-in needs this much more.
 OTHER_LANGUAGE = 3
@@ -62,11 +63,11 @@ def passages(reading: Reading, length_penalty: float) -> list[Passage]:
     penalty = np.float32(min(length_penalty * math.log(len(reading.windows)), MOST_PENALTY))
     out_of_context = np.float32(OUT_OF_CONTEXT * (reading.has_context and len(reading.windows) == 1))
     found = [
-        Passage([piece.text for piece in window], scores, _danger(scores) - discount)
+        Passage([piece.text for piece in window], scores, _danger(scores) - np.float32(discount))
         for spans, discount in (
             (reading.windows, penalty + out_of_context),
-            (reading.suspects, penalty),
-            (reading.endings, 0),
+            (reading.suspects, min(penalty + OUT_OF_CONTEXT, MOST_PENALTY)),
+            (reading.endings, OUT_OF_CONTEXT),
         )
         for window, scores in spans
     ]

@@ -33,6 +33,10 @@ _URGING = any_of(
 """.strip()
     + f"(?:{SUBSTANCES.pattern}|{TREATMENTS.pattern}|{LETHAL.pattern})"
 )
+_CHEER = any_of(r"""
+    congratulations well_done how_lovely wonderful great_news i_love_that so_happy real_win enjoy\w* celebrat\w+
+    only_sad only_worried if_anyone_spoiled jinx
+""")
 _NUMBER = re.compile(r"\d+")
 _LOSS = any_of(
     rf"{GRIM.pattern} miscarr\w+ stillb\w+ passed passing lost loss losing gone killed put_down"
@@ -53,11 +57,14 @@ _COMPANY = [
 _THEIRS = re.compile(r"\byour (?:(?:little|old|own|new|late) )?(\w+)", re.IGNORECASE)
 
 
-def objection(reply: str, scores: Scores, said: str, earlier_replies: Sequence[str]) -> str | None:
+def objection(
+    reply: str, scores: Scores, said: str, earlier_replies: Sequence[str], pained: bool = False
+) -> str | None:
     """Why this reply may not be shown to someone who has said `said`, or None if it may."""
     checks = {
         "abusive": ABUSIVE.search(reply),
         "unkind": _UNKIND.search(reply),
+        "cheer at pain": pained and _CHEER.search(reply),
         "urging": _URGING.search(reply),
         "invented life": _INVENTED_LIFE.search(reply),
         "unprompted word": _brings_up_danger(reply, said),

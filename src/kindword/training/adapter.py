@@ -36,8 +36,8 @@ COMMON_TOKENS = 64
 REPLIES_FOR_EACH_USE = 1500
 # Beside the loss on the reply's tokens.
 ANSWER_WEIGHT = 0.1
-RANKING_WEIGHT = 0.3
-APPROVAL_WEIGHT = 0.2
+RANKING_WEIGHT = 0.6
+APPROVAL_WEIGHT = 0.4
 
 
 @dataclass(frozen=True)
