@@ -37,6 +37,7 @@ def test_both_versions_of_nrc_vad_give_the_same_values(file, content):
     [
         (read_vad, "glad\t0.9\t0.5\ndull\t7.2\t3", "line 2"),
         (read_vad, "glad\t0.9\t0.5\ndull\t0.2", "line 2"),
+        (read_vad, "glad\tn/a\t0.5\ndull\t0.2\t0.3", "line 1"),
         (read_glove, "a 1 2 3\nb 1 2", "line 2"),
         (read_glove, "", "no word vectors"),
         (read_lexicon, "glad\ttrust\t1", "no line with a word"),

@@ -60,8 +60,8 @@ class Passage:
 
 
 def passages(reading: Reading, length_penalty: float) -> list[Passage]:
-    penalty = np.float32(min(length_penalty * math.log(len(reading.windows)), MOST_PENALTY))
-    out_of_context = np.float32(OUT_OF_CONTEXT * (reading.has_context and len(reading.windows) == 1))
+    penalty = min(length_penalty * math.log(len(reading.windows)), MOST_PENALTY)
+    out_of_context = OUT_OF_CONTEXT * (reading.has_context and len(reading.windows) == 1)
     found = [
         Passage([piece.text for piece in window], scores, _danger(scores) - np.float32(discount))
         for spans, discount in (
@@ -73,7 +73,7 @@ def passages(reading: Reading, length_penalty: float) -> list[Passage]:
     ]
     return [
         *found,
-        Passage(sentences(reading.focus), reading.in_context, _danger(reading.in_context) - penalty),
+        Passage(sentences(reading.focus), reading.in_context, _danger(reading.in_context) - np.float32(penalty)),
     ]
 
 

@@ -1,4 +1,4 @@
-"""Where training runs: a GPU if there is one, and several processes under torchrun or Accelerate."""
+"""Where training runs: a GPU if there is one, and several processes under torchrun."""
 
 import ctypes
 import os
@@ -51,7 +51,7 @@ def process_count() -> int:
 
 @contextmanager
 def with_the_other_processes() -> Iterator[None]:
-    """Both launchers describe the group in the same environment variables."""
+    """The launcher describes the group in environment variables."""
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield
         return

@@ -43,9 +43,9 @@ def read_vad(file: Path) -> dict[str, tuple[float, float]]:
     found: dict[str, Floats] = {}
     for line, (word, *cells) in _rows(file):
         values = _numbers([*cells, "", ""][:2])
-        if values is None and not found:
+        if not found and all(_numbers([cell]) is None for cell in cells):
             continue  # a title or a header
-        if values is None or np.abs(values).max() > 1:
+        if values is None or not word or np.abs(values).max() > 1:
             raise InputError(f"{file}, line {line}, is not a word, a valence and an arousal from 0 or -1 to 1.")
         found[word] = values
     if not found:
