@@ -20,7 +20,7 @@ from kindword.training.paper.transformer import Care
 
 WORDS, PAIRS, TOKENS, CONCEPTS = 30_000 + len(SPECIALS), 64, 16, 40
 RATE = 1e-4
-STEPS = 12
+STEPS = 20
 
 
 def plain_loss(network: Care, batch: Batch, progress: float) -> Tensor:
