@@ -41,6 +41,9 @@ def test_latent_concepts_never_lead_to_drink_or_harm():
 
 
 def test_cheer_is_stopped_only_where_there_is_pain():
-    reply = "How lovely that you told her! You should be proud of that."
+    reply = "How lovely that your friend drove so far to help! That's real kindness."
     (scores,) = Reader().score([reply])
-    assert [objection(reply, scores, "i told her", (), pained) for pained in (False, True)] == [None, "cheer at pain"]
+    assert [objection(reply, scores, "my friend drove over", (), pained) for pained in (False, True)] == [
+        None,
+        "cheer at pain",
+    ]
