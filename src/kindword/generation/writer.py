@@ -55,7 +55,8 @@ class Writer:
         return [one for at in range(0, len(briefs), size) for one in self._write(briefs[at : at + size], sampling)]
 
     def _write(self, briefs: Sequence[Brief], sampling: Sampling) -> list[Written]:
-        plans = [self.plan(brief) for brief in briefs]
+        autos = list(map(self.auto, briefs))
+        plans = [self.generator.plan(one.turns, one.emotion or auto) for one, auto in zip(briefs, autos, strict=True)]
         # The message is part of the seed, or one seed would open every reply in a batch the same way.
         seeds = (
             None if one.seed is None else [one.seed % 2**64, *plan.prompt]
@@ -67,7 +68,7 @@ class Writer:
         for attempt in range(1, TRIES + 1):
             drafts = self.generator.draft([(plans[at], rngs[at]) for at in pending], sampling)
             for at, candidates in zip(pending, drafts, strict=True):
-                passed[at] |= self.screened(candidates, briefs[at], plans[at])
+                passed[at] |= self.screened(candidates, briefs[at], plans[at], autos[at])
             # Where the model doubts every draft, it is worth one more try, though what it has may be shown.
             enough = LEAST_APPROVAL if attempt == 1 else -math.inf
             pending = [at for at in pending if not any(one["approval"] >= enough for one in passed[at].values())]
@@ -81,17 +82,16 @@ class Writer:
             return Written(fallback(brief.earlier_replies), Emotion.NEUTRAL, [], fallback=True)
         return Written(max(passed, key=lambda text: worth(passed[text], self.weights)), plan.emotion, plan.concepts)
 
-    def plan(self, brief: Brief) -> Plan:
-        return self.generator.plan(brief.turns, brief.emotion or self._auto(brief))
-
-    def _auto(self, brief: Brief) -> Emotion:
+    def auto(self, brief: Brief) -> Emotion:
         return kind_emotion(self.generator.leaning(brief.turns), brief.scores)
 
-    def screened(self, candidates: Sequence[Candidate], brief: Brief, plan: Plan) -> dict[str, dict[str, float]]:
+    def screened(
+        self, candidates: Sequence[Candidate], brief: Brief, plan: Plan, auto: Emotion
+    ) -> dict[str, dict[str, float]]:
         """The drafts that may be shown, each with its merits."""
         texts = [candidate.text for candidate in candidates]
         said = normalise(" ".join(brief.turns[::2]))
-        pained = self._auto(brief) in (Emotion.SADNESS, Emotion.FEAR, Emotion.ANGER)
+        pained = auto in (Emotion.SADNESS, Emotion.FEAR, Emotion.ANGER)
         passed = {}
         for candidate, scores in zip(candidates, self._reader.score(texts), strict=True):
             if reason := objection(candidate.text, scores, said, brief.earlier_replies, pained):
