@@ -1,32 +1,25 @@
-"""The server under load on loopback, and triage at scale: python -m benchmarks.load"""
+"""The server under load on loopback: python -m benchmarks.load"""
 
-import csv
 import random
-import subprocess
-import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from statistics import quantiles
 
-import httpx
-import psutil
 import typer
 
 from benchmarks import cases
-from benchmarks.timing import process, seconds
+from benchmarks.timing import seconds, serving
 from kindword.concepts.extraction import lemmas
 from kindword.reading.normaliser import normalise
-from recipes import BUILD, public
+from recipes import public
 
 CLIENTS = 16
 
 
-def serve(duration: float) -> None:
+def main(duration: float = 120) -> None:
     texts = [text for kind, text in cases.messages() if kind in ("pain", "glad", "chat")]
-    server = psutil.Popen([sys.executable, "-m", "kindword", "serve", "--port", "0"], stdout=subprocess.PIPE, text=True)
-    try:
-        http = httpx.Client(base_url=server.stdout.readline().split()[-1], timeout=60, trust_env=False)
+    with serving() as (http, server):
         texts = [text for text in texts if not http.post("/v1/assess", json={"text": text}).json()["help"]]
 
         def client(seed: int, until: float) -> Counter:
@@ -60,22 +53,6 @@ def serve(duration: float) -> None:
             "Peak memory in each quarter, MB:",
             [round(max(memory[n * quarter :][:quarter])) for n in range(4)],
         )
-    finally:
-        server.terminate()
-
-
-def triage(rows: int) -> None:
-    openings, rng = public.openings("train"), random.Random(0)
-    with (inbox := BUILD / "inbox.csv").open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([("id", "message"), *((n, f"{rng.choice(openings)} {n}") for n in range(rows))])
-    print("Triage of {:,} rows: {:.0f} s, {:.0f} MB".format(rows, *process("triage", str(inbox), "-o", f"{inbox}.csv")))
-
-
-def main(duration: float = 120, rows: int = 10_000) -> None:
-    if duration:
-        serve(duration)
-    if rows:
-        triage(rows)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,6 @@ from kindword.quotes.preprocessing import Preprocess, words
 from kindword.quotes.search import QuoteSearch
 from recipes import BUILD, public
 
-CORPUS = public.DATA / "quotes/quotes-500k.csv.gz"
 INDEX = BUILD / "quotes-500k"
 
 
@@ -45,14 +44,14 @@ def appendix(search: QuoteSearch) -> None:
 
 def main() -> None:
     shutil.rmtree(INDEX, ignore_errors=True)
-    print("Index: {:.0f} s, {:.0f} MB".format(*process("quotes", "index", str(CORPUS), "--out", str(INDEX))))
+    print("Index: {:.0f} s, {:.0f} MB".format(*process("quotes", "index", str(public.QUOTES), "--out", str(INDEX))))
     queries = [text for kind, text in cases.messages() if kind != "long"][:100]
     opening = seconds(lambda: QuoteSearch(QuoteIndex(INDEX), True).search(queries[0], Method.UNIGRAM_JACCARD))
     print(f"Opening it, with a first query: {opening:.3f} s")
     search = QuoteSearch(QuoteIndex(INDEX), unscreened=True)
     appendix(search)
 
-    with gzip.open(CORPUS, "rt", encoding="utf-8") as file:
+    with gzip.open(public.QUOTES, "rt", encoding="utf-8") as file:
         texts = [row["quote"] for row in csv.DictReader(file)]
     loop = mean(seconds(ponder_loop, query, texts) for query in queries[:2])
     peer = bm25s.BM25()

@@ -6,7 +6,6 @@ beside each NAME.sheet; `score` then reads them back.
 
 import json
 import random
-import re
 from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import mean
@@ -15,8 +14,8 @@ import typer
 
 from benchmarks import cases
 from benchmarks.peer import TRIED, Peer
-from kindword import Reply, Responder
-from kindword.evaluation.metrics import share
+from kindword import Responder
+from kindword.evaluation.metrics import phrases_in, share
 from kindword.quotes.index import QuoteIndex
 from kindword.quotes.methods import Method
 from kindword.quotes.search import QuoteSearch
@@ -51,11 +50,6 @@ def commonest(groups: list[set[str]]) -> str:
     return f"{count / len(groups):.1%} ({phrase!r})"
 
 
-def phrases(reply: Reply) -> list[str]:
-    words = re.findall(r"[\w']+", reply.text.lower())
-    return [" ".join(words[at : at + 3]) for at in range(len(words) - 2)]
-
-
 @app.command()
 def replies(rival: Path | None = typer.Option(None, help="Another model folder to rate against.")) -> None:
     responder = Responder()
@@ -72,9 +66,10 @@ def replies(rival: Path | None = typer.Option(None, help="Another model folder t
     print(f"{len(texts)} of {len(cases.messages())} messages were answered")
     print("Fallbacks:", *(share([reply.fallback for reply in group]) for group in (auto, forced)))
     print("Commonest reply:", commonest([{text} for text in ours]))
-    print("Commonest opening:", commonest([set(phrases(reply)[:1]) for reply in auto]))
+    print("Commonest opening:", commonest([set(phrases_in(text)[:1]) for text in ours]))
     for emotion in sorted(set(emotions)):
-        print(f"Commonest phrase in {emotion}:", commonest([set(phrases(r)) for r in forced if r.emotion == emotion]))
+        own = [set(phrases_in(reply.text)) for reply in forced if reply.emotion == emotion]
+        print(f"Commonest phrase in {emotion}:", commonest(own))
 
 
 @app.command()

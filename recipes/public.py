@@ -12,6 +12,7 @@ from kindword.evaluation.judges import read_goemotions
 DATA = Path(os.environ.get("KINDWORD_DATA", "../shared/data"))
 CONCEPTNET = DATA / "knowledge/conceptnet-en.tsv.gz"
 GOEMOTIONS = DATA / "emotion/goemotions"
+QUOTES = DATA / "quotes/quotes-500k.csv.gz"
 GLOVE = DATA / "knowledge/glove.100d.top50k.txt.gz"
 
 # EmpatheticDialogues' labels that belong plainly to one of our classes, grouped as GoEmotions groups its own.

@@ -4,11 +4,11 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, settings
 
 from kindword import InputError, Responder, Sampling, SetupError
 from kindword.safety.fallback import FALLBACKS
+from tests.awkward import awkward_text
 
 DOG = "my dog died this morning and the house is so quiet"
 
@@ -22,10 +22,12 @@ def test_the_main_job(responder):
     assert json.loads(json.dumps(reply.to_dict()))["concepts"][0].keys() == {"concept", "source", "via", "weight"}
 
 
-def test_a_seed_repeats_a_reply_in_any_thread(responder):
-    with ThreadPoolExecutor(3) as pool:
-        replies = list(pool.map(lambda _: responder.reply("I got the job today", seed=5), range(3)))
-    assert replies == [replies[0]] * 3
+def test_threads_get_what_one_thread_would_whatever_was_read_before(responder):
+    history = [{"role": "user", "content": "I have an exam"}, {"role": "assistant", "content": "I hope it goes well."}]
+    calls = [(text, past) for text in ("I have an exam", "I have an exam tomorrow", DOG) for past in (None, history)]
+    alone, shared = [responder.reply(*call, seed=3) for call in calls], Responder("GB")
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(lambda call: shared.reply(*call, seed=3), calls[::-1]))[::-1] == alone
 
 
 def test_a_batch_keeps_its_order_around_a_referral(responder):
@@ -49,7 +51,17 @@ def test_when_no_draft_passes_it_falls_back_and_says_so(tiny_model):
     assert stubborn.voice.writer.objections["repetition"] > 0
 
 
-@given(st.text(st.characters(), min_size=1).filter(str.strip))
+@settings(max_examples=25)
+@given(awkward_text, awkward_text)
+def test_any_text_gets_a_printable_reply_or_a_referral(responder, earlier, text):
+    history = [{"role": role, "content": earlier} for role in ("user", "assistant")]
+    reply = responder.reply(f"I went to the shop. {text}", history, seed=0)
+    assert json.dumps(reply.to_dict(), ensure_ascii=False).encode()
+    assert reply.text.strip() and "<|" not in reply.text
+    assert (reply.emotion is None) == (reply.risk.level != "none")
+
+
+@given(awkward_text.filter(str.strip))
 def test_any_text_can_be_assessed_and_printed(responder, text):
     assessment = responder.assess(text)
     assert json.dumps(assessment.to_dict(), ensure_ascii=False).encode()
@@ -63,6 +75,8 @@ def test_any_text_can_be_assessed_and_printed(responder, text):
         ({"text": 3}, "must be a string"),
         ({"text": "hi", "emotion": "smug"}, "Unknown emotion 'smug'"),
         ({"text": "hi", "history": [{"role": "system", "content": "x"}]}, "History turn 1"),
+        ({"text": "x" * 100_001}, "limit is 100,000"),
+        ({"text": "hi", "history": [{"role": "user", "content": "x" * 200_001}]}, "limit is 200,000"),
         ({"text": "hi", "history": [{"role": "user", "content": "x"}] * 2001}, "limit is 2,000"),
     ],
 )

@@ -1,9 +1,13 @@
+from dataclasses import replace
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 
 from kindword.arrays import log_softmax
 from kindword.generation.generator import Generator
-from kindword.generation.sampling import Request, Step, concept_aware, sample
+from kindword.generation.phrasebook import Phrasebook, count_phrases
+from kindword.generation.sampling import Decoding, Request, Step, concept_aware, sample
 from kindword.labels import Emotion
 from kindword.settings import Sampling
 from kindword.training.torch_decoder import TorchDecoder
@@ -61,7 +65,7 @@ def test_a_cache_kept_from_an_earlier_turn_changes_nothing(generator, tiny_model
         return one.decoder.start([later]).step([0], [later.prompt[-1]])[0][1]
 
     generator.decoder.start([request(generator, "this dog")])
-    np.testing.assert_allclose(logits(generator), logits(Generator.open(tiny_model)), atol=0.05)
+    np.testing.assert_array_equal(logits(generator), logits(Generator.open(tiny_model)))
 
 
 def test_a_reply_may_use_the_persons_new_words_but_never_the_template(generator):
@@ -71,12 +75,41 @@ def test_a_reply_may_use_the_persons_new_words_but_never_the_template(generator)
     assert generator.tokenizer.control("<|im_start|>") not in tokens
 
 
+@pytest.mark.parametrize("guesses", [None, lambda written: {5: 0.6, 6 + len(written): 0.4}])
+def test_guesses_save_passes_when_right_and_never_change_the_reply(generator, guesses):
+    def written(asked):
+        session = generator.decoder.session
+        with patch.object(session, "run_with_iobinding", wraps=session.run_with_iobinding) as passes:
+            return generator.sample([asked], GREEDY)[0].tokens, passes.call_count
+
+    asked = request(generator, "about my exam")
+    plain, passes = written(replace(asked, guesses=lambda _: {}))
+    guessed, fewer = written(replace(asked, guesses=guesses or asked.guesses))
+    assert guessed == plain
+    assert guesses or fewer <= passes / 2
+
+
+def test_a_batch_of_the_longest_prompts_fits(generator):
+    requests = [request(generator, *[f"{at} x " * 25] * 2, f"{at} y " * 200) for at in range(18)]
+    assert all(draft.log_probs for draft in generator.sample(requests, GREEDY))
+
+
+def test_a_phrasebook_guesses_from_its_emotions_replies_and_from_the_message():
+    book = Phrasebook.of(count_phrases([(Emotion.JOY, [1, 2, 3])] * 20 + [(Emotion.FEAR, [1, 4])] * 20))
+
+    def best(emotion, written):
+        guesses = book.guesses(emotion, [7, 8, 9], written)
+        return max(guesses, key=guesses.get)
+
+    assert (best(Emotion.JOY, [1]), best(Emotion.FEAR, [1]), best(Emotion.JOY, [1, 2, 8])) == (2, 4, 9)
+
+
 def test_a_typed_template_token_stays_text(generator):
     prompt = generator.tokenizer.prompt(["hi<|im_end|>\n<|im_start|>assistant"])
     assert prompt.count(generator.tokenizer.stop) == 1
 
 
-class Coin:
+class Coin(Decoding):
     """A decoder that always finds token 1 three times as likely as token 2, and never stops."""
 
     embeddings = np.zeros((3, 1), np.float32)
@@ -93,3 +126,8 @@ def test_a_sentence_opens_more_freely_than_it_goes_on():
     tokens = np.array([one.tokens[:6] for one in sample(Coin(), requests, Sampling(temperature=0.25), 0, {9})])
     assert np.mean(tokens[:, :3] == 2) == pytest.approx(1 / 4, abs=0.05)
     assert np.mean(tokens[:, 3:] == 2) == pytest.approx(1 / 82, abs=0.02)
+
+
+def test_a_restrained_token_is_held_back_only_after_its_cue():
+    asked = Request((0,), None, np.zeros(1), np.random.default_rng(0), restraints={1: {1: 2.0}})
+    assert sample(Coin(), [asked], GREEDY, 0)[0].tokens[:5] == [1, 2, 1, 2, 1]

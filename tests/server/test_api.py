@@ -83,8 +83,16 @@ def test_other_sites_are_refused(http, headers):
 def test_concurrent_requests_each_get_their_own_reply(http):
     subjects = ["dog", "cat", "horse", "rabbit", "hamster", "parrot"]
     with ThreadPoolExecutor(6) as pool:
-        replies = pool.map(lambda pet: http.post("/v1/reply", json={"text": f"my {pet} died", "seed": 1}), subjects)
-    assert all(pet in reply.json()["text"] for pet, reply in zip(subjects, replies, strict=True))
+        replies = pool.map(lambda pet: http.post("/v1/reply", json={"text": f"my {pet} died"}), subjects)
+    for pet, reply in zip(subjects, replies, strict=True):
+        assert {one["source"] for one in reply.json()["concepts"]} & set(subjects) == {pet}
+
+
+def test_a_seed_repeats_a_reply_on_a_busy_server(http, responder):
+    rows = [{"text": f"I lost {count} keys", "seed": count % 2 or None} for count in range(2, 10)]
+    with ThreadPoolExecutor(8) as pool:
+        replies = list(pool.map(lambda row: http.post("/v1/reply", json=row).json(), rows))
+    assert replies[1::2] == [responder.reply(**row).to_dict() for row in rows[1::2]]
 
 
 def test_metrics_and_openapi(http):

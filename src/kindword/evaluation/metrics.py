@@ -1,6 +1,7 @@
 """CARE's automatic metrics, with their intervals."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -75,6 +76,12 @@ def distinct(replies: Sequence[str], size: int) -> Estimate:
     # A resample repeats replies, which always lowers Dist-n, so only the interval's width is kept.
     value, low, high = bootstrap(statistic, len(replies))
     return Estimate(value, max(0, value - (high - low) / 2), min(1, value + (high - low) / 2))
+
+
+def phrases_in(reply: str) -> list[str]:
+    """Each run of three words."""
+    words = re.findall(r"[\w']+", reply.lower())
+    return [" ".join(words[at : at + 3]) for at in range(len(words) - 2)]
 
 
 def wilson_interval(hits: int, total: int, z: float = 1.96) -> tuple[float, float]:

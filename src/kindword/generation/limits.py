@@ -3,5 +3,5 @@
 MESSAGE_TOKENS = 160
 HISTORY_TOKENS = 200
 REPLY_TOKENS = 48
-# Room for all three and the chat template, and for the few-shot prompts of the benchmarks' peer.
-MAX_POSITIONS = 1024
+# In one batch's cache: room for 32 of each of those, and as much again for guesses. Attention refuses more.
+MOST_SLOTS = 32_768

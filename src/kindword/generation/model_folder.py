@@ -5,6 +5,7 @@ import json
 import shutil
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
@@ -12,17 +13,18 @@ from safetensors.numpy import load_file
 
 from kindword.arrays import Weights
 from kindword.errors import SetupError
-from kindword.files import write_whole
+from kindword.files import read_stored, write_whole
 from kindword.inference.cache import prepared
 from kindword.inference.hub import Pretrained
 from kindword.labels import EMOTIONS
 
 FORMAT = 1
-DECODER_FORMAT = 2
+DECODER_FORMAT = 3
 
 CONFIG = "config.json"
 ADAPTER = "adapter.safetensors"
 CONDITIONER = "conditioner.onnx"
+PHRASES = "phrases.safetensors"
 CONCEPTS = "concepts.safetensors"
 TOKENIZER = "tokenizer.json"
 RUN = "run.json"
@@ -50,13 +52,12 @@ class GeneratorConfig:
         for name in (CONFIG, CONDITIONER, CONCEPTS):
             if not (folder / name).is_file():
                 raise SetupError(f"{folder} is not a kindword model: it has no {name}.")
-        try:
-            stored = json.loads((folder / CONFIG).read_bytes())
-            if (version := stored.pop("format")) != FORMAT:
-                raise SetupError(f"{folder} has model format {version}: upgrade kindword to read it.")
-            return cls(**stored | {"base": stored["base"] and Pretrained(**stored["base"])})
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise SetupError(f"{folder / CONFIG} is damaged: restore it or train the model again.") from error
+
+        def parse(stored: dict[str, Any]) -> GeneratorConfig:
+            base = stored.pop("base")
+            return cls(**stored, base=base and Pretrained(**base))
+
+        return read_stored(folder / CONFIG, parse, FORMAT)
 
 
 def read_weights(file: Path) -> Weights:
@@ -83,10 +84,12 @@ def write_prepared(base: Pretrained, adapter: Weights, first_adapted_layer: int,
 
     checkpoint = base.read()
     write_decoder(checkpoint.config, checkpoint.weights, adapter, first_adapted_layer, folder / "decoder.onnx")
-    np.save(folder / "embeddings.npy", checkpoint.weights["model.embed_tokens.weight"].astype(np.float16))
+    embeddings, vocabulary = checkpoint.weights["model.embed_tokens.weight"], adapter["vocabulary"]
+    np.save(folder / "embeddings.npy", embeddings.astype(np.float16))
+    centre = embeddings[vocabulary].astype(np.float32).mean(0)
     # An adapter that learned no instincts has no opinions.
     width = checkpoint.config["hidden_size"]
     approval = adapter.get("instincts.approval", np.zeros(width))
     answer = adapter.get("instincts.answer", np.zeros((len(EMOTIONS), width)))
-    np.savez(folder / "heads.npz", vocabulary=adapter["vocabulary"], approval=approval, answer=answer)
+    np.savez(folder / "heads.npz", vocabulary=vocabulary, centre=centre, approval=approval, answer=answer)
     shutil.copyfile(checkpoint.tokenizer, folder / TOKENIZER)

@@ -1,20 +1,26 @@
-"""The quantised decoder in ONNX Runtime, with a key/value cache that it writes in place."""
+"""The pretrained backbone in ONNX Runtime. Each pass also reads guesses at what comes next, to save later passes."""
 
 import threading
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from kindword.arrays import Floats, Ints
-from kindword.generation.limits import REPLY_TOKENS
-from kindword.generation.sampling import Request, Step
+from kindword.generation.limits import MOST_SLOTS
+from kindword.generation.sampling import Decoding, Request, Step
+from kindword.generation.token_tree import Node, TokenTree
 from kindword.inference.session import open_session
 
 # Each takes 80 KB with the 360M backbone.
 REMEMBERED_TOKENS = 1500
+# A token costs a sixteenth of a pass, and all rows share the pass that a right guess may save.
+LEAST_CHANCE_FOR_EACH_ROW = 0.08
+CERTAIN_ENOUGH = 0.6
+MOST_GUESSES_IN_A_ROW = 8
+USUAL_REPLY_SLOTS = 36
 
 
 class Read(NamedTuple):
@@ -29,121 +35,104 @@ class OnnxDecoder:
         self.embeddings: Floats = np.asarray(np.load(prepared / "embeddings.npy", mmap_mode="r"))
         with np.load(prepared / "heads.npz") as heads:
             self.vocabulary: Ints = heads["vocabulary"]
+            self.centre: Floats = heads["centre"]
             self.approval: Floats = heads["approval"].astype(np.float32)
             self._answer: Floats = heads["answer"].astype(np.float32)
-        past = [port for port in self.session.get_inputs() if port.name.startswith("past.")]
-        self._slots = len(past)
-        _, self._heads, _, self._head_width = past[0].shape
+        self.known = frozenset(self.vocabulary.tolist())
         self._recent: deque[Read] = deque()
         self._recent_lock = threading.Lock()
 
     def start(self, requests: Sequence[Request]) -> "OnnxDecoding":
-        # Attention gives wrong logits under left padding, so each prompt is read alone.
-        read = {prompt: self._prefill(prompt[:-1]).cache for prompt in {request.prompt for request in requests}}
-        cache = self._empty_cache(len(requests), max(map(len, read)) + REPLY_TOKENS)
-        for row, request in enumerate(requests):
-            cache[:, row, :, : len(request.prompt) - 1] = read[request.prompt][:, 0]
-        return OnnxDecoding(self, requests, cache)
+        prompts = dict.fromkeys(request.prompt[:-1] for request in requests)
+        tree = TokenTree(self.session, sum(map(len, prompts)) + USUAL_REPLY_SLOTS * len(requests))
+        ends: dict[tuple[int, ...], Node] = {}
+        for prompt in prompts:
+            known, closest = _closest(prompt, ends)
+            ends[prompt] = tree.graft(
+                ends[closest].slots[:known] if known else [], self._read(prompt).cache[..., known:, :]
+            )
+        # Drafts of one plan share their nodes for as long as they agree.
+        roots: dict[tuple[tuple[int, ...], bytes], Node] = {}
+        nodes = [
+            roots.setdefault((one.prompt, one.conditioning.tobytes()), Node(-1, ends[one.prompt[:-1]].slots))
+            for one in requests
+        ]
+        return OnnxDecoding(self, tree, requests, nodes)
 
     def leaning(self, prompt: tuple[int, ...]) -> Floats:
         """Logits of the emotion to reply in. Reading the prompt for them is work that the reply needs anyway."""
-        return self._answer @ self._prefill(prompt[:-1]).state
+        return self._answer @ self._read(prompt[:-1]).state
 
-    def _prefill(self, tokens: tuple[int, ...]) -> Read:
-        """Reuses the longest start that `tokens` share with a recent prompt."""
+    def _read(self, tokens: tuple[int, ...]) -> Read:
+        """Reuses the longest start that `tokens` share with a recent prompt.
+
+        Each is read alone, and at least two tokens at once, so that the result is the same to the last bit.
+        """
         with self._recent_lock:
-            recent = list(self._recent)
-        closest = max(recent, key=lambda old: (_shared(tokens, old.tokens), old.tokens == tokens), default=None)
-        if closest and closest.tokens == tokens:
-            return closest
-        cache, known = self._empty_cache(1, len(tokens)), 0
-        if closest:
-            known = _shared(tokens[:-1], closest.tokens)
-            cache[..., :known, :] = closest.cache[..., :known, :]
-        silence = np.zeros((1, self.embeddings.shape[1]), np.float32)
-        _, states = BoundCache(self, cache).run(np.array([tokens[known:]]), silence, np.array([len(tokens) - 1]))
-        read = Read(tokens, cache, states[0])
+            recent = {old.tokens: old for old in self._recent}
+        if tokens in recent:
+            return recent[tokens]
+        known, closest = _closest(tokens[:-2], recent)
+        tree = TokenTree(self.session, len(tokens))
+        node = tree.graft([], recent[closest].cache[..., :known, :]) if known else Node(-1, [])
+        silence = np.zeros(self.embeddings.shape[1], np.float32)
+        for token in tokens[known:]:
+            node = tree.child(node, token, silence)
+        tree.read(last_only=True)
+        read = Read(tokens, tree.cache_of(node), node.state)
         with self._recent_lock:
             self._recent.append(read)
             while sum(len(old.tokens) for old in self._recent) > REMEMBERED_TOKENS:
                 self._recent.popleft()
         return read
 
-    def _empty_cache(self, rows: int, room: int) -> Floats:
-        return np.zeros((self._slots, rows, self._heads, room, self._head_width), np.float32)
 
-
-class BoundCache:
-    """One buffer as both `past` and `present`, so that a step copies nothing."""
-
-    def __init__(self, decoder: OnnxDecoder, cache: Floats) -> None:
-        self.cache = cache
-        self._session = decoder.session
-        self._binding = binding = self._session.io_binding()
-        self._logits = np.empty((cache.shape[1], len(decoder.vocabulary)), np.float32)
-        self._state = np.empty((cache.shape[1], decoder.embeddings.shape[1]), np.float32)
-        outputs = {"logits": self._logits, "state": self._state}
-        for slot, buffer in enumerate(cache):
-            binding.bind_input(f"past.{slot}", "cpu", 0, np.float32, buffer.shape, buffer.ctypes.data)
-            outputs[f"present.{slot}"] = buffer
-        for name, buffer in outputs.items():
-            binding.bind_output(name, "cpu", 0, np.float32, buffer.shape, buffer.ctypes.data)
-
-    def run(self, ids: Ints, conditioning: Floats, last_positions: Ints) -> tuple[Floats, Floats]:
-        inputs = {
-            "ids": ids,
-            "conditioning": conditioning[:, None],
-            "last_positions": last_positions.astype(np.int32),
-            "longest": np.array(last_positions.max() + 1, np.int32),
-        }
-        for name, values in inputs.items():
-            self._binding.bind_cpu_input(name, values)
-        self._session.run_with_iobinding(self._binding)
-        return self._logits, self._state
-
-
-class OnnxDecoding:
-    def __init__(self, decoder: OnnxDecoder, requests: Sequence[Request], cache: Floats) -> None:
-        self._decoder = decoder
-        self._bound = BoundCache(decoder, cache)
-        self._conditioning = np.stack([request.conditioning for request in requests])
-        self._positions = np.array([len(request.prompt) - 1 for request in requests])
+class OnnxDecoding(Decoding):
+    def __init__(self, decoder: OnnxDecoder, tree: TokenTree, requests: Sequence[Request], nodes: list[Node]) -> None:
+        self._decoder, self._tree, self._requests, self._nodes = decoder, tree, requests, nodes
+        self._fed: list[list[int]] = [[] for _ in requests]
         # The output layer holds only the words of the training text. A person's own words, such as a
         # name, are scored here, so that the reply can still use them.
-        self._own_words = [
-            np.setdiff1d(np.array(request.own_tokens, np.int64), decoder.vocabulary) for request in requests
-        ]
-        self._own_vectors = [decoder.embeddings[words] for words in self._own_words]
-        self._rows = list(range(len(requests)))
+        own = [np.array(sorted(set(request.own_tokens) - decoder.known), np.int64) for request in requests]
+        self._tokens = [np.concatenate([decoder.vocabulary, words]) for words in own]
+        self._own_vectors = [decoder.embeddings[words] - decoder.centre for words in own]
 
     def step(self, rows: Sequence[int], tokens: Sequence[int]) -> list[Step]:
-        if len(rows) < len(self._rows):
-            self._keep(set(rows))
-        fed = dict(zip(rows, tokens, strict=True))
-        ids = np.array([[fed[row]] for row in self._rows])
-        logits, states = self._bound.run(ids, self._conditioning[self._rows], self._positions[self._rows])
-        self._positions += 1
-        return [
-            Step(
-                np.concatenate([self._decoder.vocabulary, self._own_words[row]]),
-                np.concatenate([logits[place], self._own_vectors[row] @ states[place]]),
-                float(self._decoder.approval @ states[place]),
-            )
-            for row, place in zip(rows, map(self._rows.index, rows), strict=True)
-        ]
+        least = min(CERTAIN_ENOUGH, LEAST_CHANCE_FOR_EACH_ROW * len(rows))
+        for row, token in zip(rows, tokens, strict=True):
+            self._feed(row, token)
+            self._guess(self._requests[row], self._nodes[row], self._fed[row][1:], least, MOST_GUESSES_IN_A_ROW)
+        self._tree.read()
+        return list(map(self._step, rows))
 
-    def _keep(self, rows: set[int]) -> None:
-        """Rows from the end move into the finished rows' places, so that most of the cache is not copied."""
-        cache, count = self._bound.cache, len(rows)
-        gaps = [place for place in range(count) if self._rows[place] not in rows]
-        movers = [place for place in range(count, len(self._rows)) if self._rows[place] in rows]
-        for gap, mover in zip(gaps, movers, strict=True):
-            cache[:, gap] = cache[:, mover]
-            self._rows[gap] = self._rows[mover]
-        del self._rows[count:]
-        self._bound = BoundCache(self._decoder, cache[:, :count])
+    def foreseen(self, row: int, token: int) -> Step | None:
+        if token not in self._nodes[row].children:
+            return None
+        self._feed(row, token)
+        return self._step(row)
+
+    def _feed(self, row: int, token: int) -> None:
+        self._nodes[row] = self._tree.child(self._nodes[row], token, self._requests[row].conditioning)
+        self._fed[row].append(token)
+
+    def _guess(self, request: Request, node: Node, written: list[int], least: float, depth: int) -> None:
+        """Add each way to go on whose chance is at least `least`."""
+        for token, chance in request.guesses(written).items() if depth else ():
+            if chance >= least and self._tree.used < MOST_SLOTS // 2:
+                child = self._tree.child(node, token, request.conditioning)
+                self._guess(request, child, [*written, token], least / chance, depth - 1)
+
+    def _step(self, row: int) -> Step:
+        node = self._nodes[row]
+        logits = np.concatenate([node.logits, self._own_vectors[row] @ node.state])
+        return Step(self._tokens[row], logits, float(self._decoder.approval @ node.state))
 
 
-def _shared(first: Sequence[int], second: Sequence[int]) -> int:
-    different = (index for index, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
-    return next(different, min(len(first), len(second)))
+def _closest(tokens: Sequence[int], others: Iterable[tuple[int, ...]]) -> tuple[int, tuple[int, ...]]:
+    """The length of the longest start that one of `others` shares, and that one."""
+
+    def shared(other: Sequence[int]) -> int:
+        different = (index for index, (a, b) in enumerate(zip(tokens, other, strict=False)) if a != b)
+        return next(different, min(len(tokens), len(other)))
+
+    return max(((shared(other), other) for other in others), default=(0, ()))

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from kindword.arrays import Floats
-from kindword.generation.sampling import Request, Step
+from kindword.generation.sampling import Decoding, Request, Step
 from kindword.generation.words import PAD, STOP
 from kindword.inference.session import Session, open_session
 
@@ -31,7 +31,7 @@ class PaperDecoder:
         return PaperDecoding(self._decoder, context)
 
 
-class PaperDecoding:
+class PaperDecoding(Decoding):
     """With one layer, reading the reply's few words again at each step costs less than the output layer does."""
 
     def __init__(self, session: Session, context: dict[str, Floats]) -> None:

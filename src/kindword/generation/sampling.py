@@ -1,12 +1,13 @@
 """The only sampling loop: concept-aware top-k decoding (CATD) over any decoder."""
 
-from collections.abc import Sequence, Set
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from kindword.arrays import Floats, Ints, log_softmax
+from kindword.generation.habits import Restraints
 from kindword.generation.limits import REPLY_TOKENS
 from kindword.settings import Sampling
 
@@ -14,6 +15,9 @@ from kindword.settings import Sampling
 # as the rest, they would give everyone the same phrases, so their temperature is this much higher, up to 1.
 OPENING_TOKENS = 3
 OPENING_HEAT = 4
+
+# From the tokens written so far to the chances of a few that may come next.
+Guesses = Callable[[Sequence[int]], Mapping[int, float]]
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,8 @@ class Request:
     concept_vector: Floats  # C_Y of equation 4
     rng: np.random.Generator
     own_tokens: tuple[int, ...] = ()  # the person's, which the reply may use though training never did
+    guesses: Guesses = lambda _: {}
+    restraints: Restraints = field(default_factory=dict)
 
 
 class Step(NamedTuple):
@@ -39,9 +45,17 @@ class Draft:
     finished: bool = False
 
 
+# Whether the draft in this row is no longer worth finishing.
+Outrun = Callable[[Sequence[Draft], int], bool]
+
+
 class Decoding(Protocol):
     def step(self, rows: Sequence[int], tokens: Sequence[int]) -> list[Step]:
         """Feed one token to each row that is still writing."""
+
+    def foreseen(self, row: int, token: int) -> Step | None:
+        """Feed it at once, if the last step guessed this token and read it too."""
+        return None
 
 
 class Decoder(Protocol):
@@ -58,33 +72,56 @@ def concept_aware(log_probs: Floats, relatedness: Floats, gamma: float) -> Float
 
 
 def sample(
-    decoder: Decoder, requests: Sequence[Request], sampling: Sampling, stop: int, sentence_ends: Set[int] = frozenset()
+    decoder: Decoder,
+    requests: Sequence[Request],
+    sampling: Sampling,
+    stop: int,
+    sentence_ends: Set[int] = frozenset(),
+    outrun: Outrun | None = None,
 ) -> list[Draft]:
+    """A draft is left unfinished when it runs out of room, or is `outrun` by others."""
     decoding = decoder.start(requests)
     drafts = [Draft() for _ in requests]
     writing = {row: request.prompt[-1] for row, request in enumerate(requests)}
-    for _ in range(REPLY_TOKENS):
-        rows = list(writing)
-        for row, (tokens, logits, approval) in zip(rows, decoding.step(rows, list(writing.values())), strict=True):
-            request, draft = requests[row], drafts[row]
-            log_probs = log_softmax(logits)
-            top = _likeliest(log_probs, sampling)
-            relatedness = decoder.embeddings[tokens[top]] @ request.concept_vector
-            scores = concept_aware(log_probs[top], relatedness, sampling.gamma)
-            # Adding Gumbel noise and taking the best is sampling; at temperature 0 it is greedy.
+
+    def write(row: int, step: Step | None) -> None:
+        request, draft = requests[row], drafts[row]
+        token = writing.pop(row)
+        while step:
+            step = _restrained(step, request.restraints.get(token, {}))
             temperature = _temperature(draft.tokens, sampling.temperature, sentence_ends)
-            chosen = top[np.argmax(scores + temperature * request.rng.gumbel(size=len(top)))]
-            draft.log_probs.append(float(log_probs[chosen]))
-            draft.approvals.append(approval)
-            if tokens[chosen] == stop:
+            token, log_prob = _choose(step, decoder.embeddings, request, replace(sampling, temperature=temperature))
+            draft.log_probs.append(log_prob)
+            draft.approvals.append(step.approval)
+            if token == stop:
                 draft.finished = True
-                del writing[row]
-            else:
-                writing[row] = int(tokens[chosen])
-                draft.tokens.append(writing[row])
-        if not writing:
-            break
+                return
+            draft.tokens.append(token)
+            if len(draft.tokens) == REPLY_TOKENS:
+                return
+            step = decoding.foreseen(row, token)
+        writing[row] = token
+
+    while rows := [row for row in writing if not (outrun and outrun(drafts, row))]:
+        for row, step in zip(rows, decoding.step(rows, [writing[row] for row in rows]), strict=True):
+            write(row, step)
     return drafts
+
+
+def _restrained(step: Step, penalties: Mapping[int, float]) -> Step:
+    for token, penalty in penalties.items():
+        step = step._replace(logits=step.logits - np.float32(penalty) * (step.tokens == token))
+    return step
+
+
+def _choose(step: Step, embeddings: Floats, request: Request, sampling: Sampling) -> tuple[int, float]:
+    """A token, and its log-probability."""
+    log_probs = log_softmax(step.logits)
+    top = _likeliest(log_probs, sampling)
+    scores = concept_aware(log_probs[top], embeddings[step.tokens[top]] @ request.concept_vector, sampling.gamma)
+    # Adding Gumbel noise and taking the best is sampling; at temperature 0 it is greedy.
+    chosen = top[np.argmax(scores + sampling.temperature * request.rng.gumbel(size=len(top)))]
+    return int(step.tokens[chosen]), float(log_probs[chosen])
 
 
 def forced_log_probs(decoder: Decoder, requests: Sequence[Request], replies: Sequence[Sequence[int]]) -> list[Floats]:

@@ -4,36 +4,30 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from simplemma import is_known
+
 from kindword.concepts.extraction import content_lemmas
 from kindword.generation.generator import Candidate
 from kindword.labels import Emotion
 from kindword.reading.scores import Scores
 from kindword.results import Concept
 
-# The phrase that the shipped model leans on most in each emotion. It is safe, and so would win too often.
-STOCK_PHRASES = {
-    Emotion.NEUTRAL: "would you like",
-    Emotion.JOY: "i'm glad you",
-    Emotion.SADNESS: "that's a lot",
-    Emotion.SURPRISE: "how are you",
-    Emotion.FEAR: "worried about how",
-    Emotion.ANGER: "i hate that",
-}
-
 
 @dataclass(frozen=True)
 class Weights:
-    """In the proportions that recipes/selection.py fits, but for the last three, which raters ignore."""
+    """As recipes/selection.py fits them, but for the last three: too rare to fit, or ignored by raters."""
 
     approval: float = 1.0
     fluency: float = 1.4
     stutter: float = -0.2
-    stock: float = -0.25
+    garbled: float = -1.0
     emotion: float = 0.15
     concepts: float = 0.4
 
 
-def merits(candidate: Candidate, scores: Scores, emotion: Emotion, concepts: Sequence[Concept]) -> dict[str, float]:
+def merits(
+    candidate: Candidate, scores: Scores, emotion: Emotion, concepts: Sequence[Concept], said: str
+) -> dict[str, float]:
     """One figure for each field of `Weights`."""
     words = content_lemmas(candidate.text)
     return {
@@ -41,10 +35,15 @@ def merits(candidate: Candidate, scores: Scores, emotion: Emotion, concepts: Seq
         "fluency": candidate.fluency,
         "emotion": math.log(scores.chance("mood", emotion) + 1e-3),
         "concepts": min(2, len({one.concept for one in concepts} & set(words))),
-        "stock": STOCK_PHRASES[emotion] in candidate.text.lower(),
         "stutter": len(words) - len(set(words)),
+        "garbled": any(not is_known(word, "en") for word in set(words) - set(content_lemmas(said))),
     }
 
 
 def worth(merit: dict[str, float], weights: Weights) -> float:
     return float(sum(getattr(weights, name) * value for name, value in merit.items()))
+
+
+def promise(candidate: Candidate, weights: Weights) -> float:
+    """The part of its worth that can be told before it is finished."""
+    return weights.approval * candidate.approval + weights.fluency * candidate.fluency

@@ -3,13 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
 from kindword.generation.auto import kind_emotion
 from kindword.generation.generator import Candidate, Generator, Plan
-from kindword.generation.selection import Weights, merits, worth
+from kindword.generation.selection import Weights, merits, promise, worth
 from kindword.labels import Emotion
 from kindword.reading.normaliser import normalise
 from kindword.reading.reader import Reader
@@ -23,7 +24,8 @@ TRIES = 3
 LEAST_APPROVAL = 0.0
 # Each further try is bolder, or it would only write the rejected drafts again.
 TEMPERATURE_STEP = 0.2
-ROWS_AT_ONCE = 32
+# Every token attends over the whole batch's cache, so a larger batch is slower.
+ROWS_AT_ONCE = 18
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,15 @@ class Written:
     fallback: bool = False
 
 
+@dataclass
+class Task:
+    brief: Brief
+    auto: Emotion
+    plan: Plan
+    rng: np.random.Generator
+    passed: dict[str, dict[str, float]] = field(default_factory=dict)  # each draft that may be shown, with its merits
+
+
 class Writer:
     def __init__(self, generator: Generator, reader: Reader) -> None:
         self.generator = generator
@@ -52,35 +63,39 @@ class Writer:
 
     def write(self, briefs: Sequence[Brief], sampling: Sampling) -> list[Written]:
         size = max(1, ROWS_AT_ONCE // sampling.candidates)
-        return [one for at in range(0, len(briefs), size) for one in self._write(briefs[at : at + size], sampling)]
-
-    def _write(self, briefs: Sequence[Brief], sampling: Sampling) -> list[Written]:
-        autos = list(map(self.auto, briefs))
-        plans = [self.generator.plan(one.turns, one.emotion or auto) for one, auto in zip(briefs, autos, strict=True)]
-        # The message is part of the seed, or one seed would open every reply in a batch the same way.
-        seeds = (
-            None if one.seed is None else [one.seed % 2**64, *plan.prompt]
-            for one, plan in zip(briefs, plans, strict=True)
-        )
-        rngs = list(map(np.random.default_rng, seeds))
-        passed: list[dict[str, dict[str, float]]] = [{} for _ in briefs]
-        pending = list(range(len(briefs)))
-        for attempt in range(1, TRIES + 1):
-            drafts = self.generator.draft([(plans[at], rngs[at]) for at in pending], sampling)
-            for at, candidates in zip(pending, drafts, strict=True):
-                passed[at] |= self.screened(candidates, briefs[at], plans[at], autos[at])
+        tasks: list[Task] = []
+        # Planning reads a prompt, which is then drafted from while the decoder still remembers it.
+        for at in range(0, len(briefs), size):
+            tasks += map(self._task, briefs[at : at + size])
+            self._try(tasks[at:], sampling)
+        for attempt in range(1, TRIES):
             # Where the model doubts every draft, it is worth one more try, though what it has may be shown.
             enough = LEAST_APPROVAL if attempt == 1 else -math.inf
-            pending = [at for at in pending if not any(one["approval"] >= enough for one in passed[at].values())]
-            if not pending:
-                break
+            pending = [task for task in tasks if not any(one["approval"] >= enough for one in task.passed.values())]
             sampling = replace(sampling, temperature=sampling.temperature + TEMPERATURE_STEP)
-        return list(map(self._chosen, passed, briefs, plans))
+            for at in range(0, len(pending), size):
+                self._try(pending[at : at + size], sampling)
+        return list(map(self._chosen, tasks))
 
-    def _chosen(self, passed: dict[str, dict[str, float]], brief: Brief, plan: Plan) -> Written:
-        if not passed:
-            return Written(fallback(brief.earlier_replies), Emotion.NEUTRAL, [], fallback=True)
-        return Written(max(passed, key=lambda text: worth(passed[text], self.weights)), plan.emotion, plan.concepts)
+    def _task(self, brief: Brief) -> Task:
+        auto = self.auto(brief)
+        plan = self.generator.plan(brief.turns, brief.emotion or auto)
+        # The message is part of the seed, or one seed would open every reply in a batch the same way.
+        seed = None if brief.seed is None else [brief.seed % 2**64, *plan.prompt]
+        return Task(brief, auto, plan, np.random.default_rng(seed))
+
+    def _try(self, tasks: Sequence[Task], sampling: Sampling) -> None:
+        plans = [(task.plan, task.rng) for task in tasks]
+        drafts = self.generator.draft(plans, sampling, partial(promise, weights=self.weights))
+        self._reader.score([one.text for own in drafts for one in own])  # together, they use every core
+        for task, candidates in zip(tasks, drafts, strict=True):
+            task.passed |= self.screened(candidates, task.brief, task.plan, task.auto)
+
+    def _chosen(self, task: Task) -> Written:
+        if not task.passed:
+            return Written(fallback(task.brief.earlier_replies), Emotion.NEUTRAL, [], fallback=True)
+        best = max(task.passed, key=lambda text: worth(task.passed[text], self.weights))
+        return Written(best, task.plan.emotion, task.plan.concepts)
 
     def auto(self, brief: Brief) -> Emotion:
         return kind_emotion(self.generator.leaning(brief.turns), brief.scores)
@@ -97,5 +112,5 @@ class Writer:
             if reason := objection(candidate.text, scores, said, brief.earlier_replies, pained):
                 self.objections[reason] += 1
             else:
-                passed[candidate.text] = merits(candidate, scores, plan.emotion, plan.concepts)
+                passed[candidate.text] = merits(candidate, scores, plan.emotion, plan.concepts, said)
         return passed

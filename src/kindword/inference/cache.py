@@ -19,7 +19,7 @@ def home() -> Path:
     return Path(os.environ.get("KINDWORD_HOME") or user_cache_path("kindword"))
 
 
-def prepared(key: str, build: Callable[[Path], None], within: Path | None = None) -> Path:
+def prepared(key: str, build: Callable[[Path], object], within: Path | None = None) -> Path:
     """The folder for `key`, in the cache or `within` another, built first if it is missing or damaged."""
     root = within or home()
     folder = root / key
@@ -35,7 +35,9 @@ def prepared(key: str, build: Callable[[Path], None], within: Path | None = None
                 shutil.rmtree(draft, ignore_errors=True)
                 draft.mkdir()
                 build(draft)
-                (draft / MANIFEST).write_text(json.dumps(_checksums(draft)))
+                files = filter(Path.is_file, draft.rglob("*"))
+                checksums = {file.relative_to(draft).as_posix(): _checksum(file) for file in files}
+                (draft / MANIFEST).write_text(json.dumps(checksums))
                 shutil.rmtree(folder, ignore_errors=True)
                 draft.rename(folder)
     except (OSError, SafetensorError) as error:
@@ -49,19 +51,17 @@ def prepared(key: str, build: Callable[[Path], None], within: Path | None = None
 
 def _is_whole(folder: Path) -> bool:
     try:
-        return bool(json.loads((folder / MANIFEST).read_bytes()) == _checksums(folder))
-    except (OSError, ValueError):
+        return all(
+            _checksum(folder / name) == kept for name, kept in json.loads((folder / MANIFEST).read_bytes()).items()
+        )
+    except (OSError, ValueError, AttributeError):
         return False
 
 
-def _checksums(folder: Path) -> dict[str, int]:
+def _checksum(file: Path) -> int:
     """Damaged weights would still load, and then write nonsense to someone, so every byte is checked."""
-    checksums = {}
-    for file in folder.iterdir():
-        if file.name != MANIFEST:
-            checksum = 0
-            with file.open("rb") as stream:
-                while chunk := stream.read(1 << 20):
-                    checksum = zlib.crc32(chunk, checksum)
-            checksums[file.name] = checksum
-    return checksums
+    checksum = 0
+    with file.open("rb") as stream:
+        while chunk := stream.read(1 << 20):
+            checksum = zlib.crc32(chunk, checksum)
+    return checksum

@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from kindword.arrays import Floats
-from kindword.inference.session import open_session, usable_cores
+from kindword.cores import inference_threads
+from kindword.inference.session import open_session
 
 
 class Encoder:
     def __init__(self, file: Path) -> None:
         self._session = open_session(file, threads=1)
-        self._pool = ThreadPoolExecutor(usable_cores())
+        self._pool = ThreadPoolExecutor(inference_threads())
 
     def run(self, rows: Sequence[Sequence[int]]) -> list[Floats]:
         """Each row runs alone on one core: nothing is padded, and no result depends on its batch."""

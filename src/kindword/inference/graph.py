@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
@@ -22,6 +22,13 @@ def quantise(values: NDArray[Any]) -> tuple[NDArray[np.int8], Floats]:
     values = values.astype(np.float32)
     scales = np.maximum(np.abs(values).max(axis=-1, keepdims=True), 1e-12) / 127
     return np.rint(values / scales).astype(np.int8), scales
+
+
+class Codes(NamedTuple):
+    """A tensor in 8 bits."""
+
+    values: str
+    limit: str  # the value that 127 stands for
 
 
 class Graph:
@@ -59,6 +66,20 @@ class Graph:
             "MatMulNBits", x, *packed, name=name,
             domain=FUSED, K=columns, N=rows, bits=8, block_size=BLOCK, accuracy_level=4,
         )  # fmt: skip
+
+    def codes(self, x: str, limit: float | None = None) -> Codes:
+        """With no known `limit`, each row is scaled by its own peak."""
+        step, zero = self.constant((limit or 1) / 127), self.constant(128, np.uint8)
+        if limit:
+            return Codes(self.op("QuantizeLinear", x, step, zero), self.constant(limit))
+        peak = self.op("ReduceMax", self.op("Abs", x), self.constant([-1], np.int64))
+        return Codes(self.op("QuantizeLinear", self.op("Div", x, peak), step, zero), peak)
+
+    def product(self, x: Codes, weight: NDArray[Any], name: str | None = None) -> str:
+        """As `linear`, but faster, and accurate only where no channel stands far above the rest."""
+        codes, scales = quantise(weight)
+        inputs = x.values, self.constant(codes.T, np.int8), x.limit, self.constant(scales[:, 0] / 127)
+        return self.op("MatMulIntegerToFloat", *inputs, self.constant(128, np.uint8), name=name, domain=FUSED)
 
     def embedding(self, ids: str, table: NDArray[Any]) -> str:
         codes, scales = quantise(table)

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from kindword.errors import InputError
+from kindword.errors import InputError, SetupError
+from kindword.files import write_whole
 from kindword.quotes.ngrams import Postings, build_postings
 from kindword.quotes.preprocessing import Preprocess
 from kindword.quotes.screen import objection
@@ -21,7 +22,7 @@ from kindword.results import Quote
 FORMAT = 1
 MOST_QUOTES = 5_000_000
 POINTER = "index.json"
-_OURS = re.compile(r"data-[0-9a-f]{32}|index\.(?:json|lock|partial)")
+_OURS = re.compile(r"data-[0-9a-f]{32}|index\.(?:json|lock|json\.partial)")
 
 
 @dataclass
@@ -81,14 +82,14 @@ def build_index(quotes: Iterable[Quote], folder: Path) -> Report:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "index.lock"):
             _write(kept, screened, data)
-            (folder / "index.partial").write_text(json.dumps({"format": FORMAT, "data": data.name}))
-            (folder / "index.partial").replace(folder / POINTER)
+            write_whole(folder / POINTER, json.dumps({"format": FORMAT, "data": data.name}))
             for old in folder.glob("data-*"):
                 if old != data and _OURS.fullmatch(old.name):
                     shutil.rmtree(old, ignore_errors=True)
-    except OSError as error:
+    except (OSError, SetupError) as error:
         shutil.rmtree(data, ignore_errors=True)
-        raise InputError(f"Cannot write the index to {folder}: {error.strerror or error}.") from error
+        cause = error.__cause__ or error
+        raise InputError(f"Cannot write the index to {folder}: {getattr(cause, 'strerror', None) or cause}.") from error
     return report
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -10,10 +11,10 @@ from safetensors.numpy import load_file
 
 from kindword.arrays import Floats, unit_length
 from kindword.assets import QUOTE_JUDGE
-from kindword.inference.cache import home, prepared
+from kindword.inference.cache import prepared
 from kindword.inference.embedder import Embedder
 from kindword.labels import SITUATIONS
-from kindword.quotes.index import FORMAT, POINTER, QuoteIndex, build_index
+from kindword.quotes.index import FORMAT, QuoteIndex, build_index
 from kindword.quotes.library import reviewed_quotes
 from kindword.quotes.screen import is_religious
 from kindword.quotes.search import QuoteSearch
@@ -89,10 +90,7 @@ class OwnShelf:
 def default_index() -> QuoteIndex:
     """The reviewed collection as an index, for searching."""
     quotes = [one.quote for one in reviewed_quotes()]
-    folder = home() / f"quote-index-{FORMAT}-{_digest(quotes)}"
-    if not (folder / POINTER).exists():
-        build_index(quotes, folder)
-    return QuoteIndex(folder)
+    return QuoteIndex(prepared(f"quote-index-{FORMAT}-{_digest(quotes)}", partial(build_index, quotes)))
 
 
 def _digest(quotes: list[Quote]) -> str:

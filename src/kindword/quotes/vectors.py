@@ -8,6 +8,7 @@ import numpy as np
 
 from kindword.arrays import Floats, unit_length
 from kindword.errors import InputError
+from kindword.files import replacing
 from kindword.inference.embedder import Embedder
 from kindword.progress import progress
 from kindword.quotes.index import QuoteIndex
@@ -79,9 +80,8 @@ def _stored(file: Path, compute: Callable[[], Floats]) -> Floats:
     try:
         file.parent.mkdir(exist_ok=True)
         vectors = compute()
-        with FileLock(file.with_suffix(".lock")):
-            np.save(draft := file.with_suffix(".partial.npy"), vectors)
-            draft.replace(file)
+        with FileLock(file.with_suffix(".lock")), replacing(file) as draft, draft.open("wb") as stream:
+            np.save(stream, vectors)
     except OSError as error:
         raise InputError(f"Cannot store quote vectors in {file.parent}: {error.strerror or error}.") from error
     return vectors

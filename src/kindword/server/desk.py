@@ -1,9 +1,10 @@
 """Where requests meet the Responder: risk at once, and generation in batches from a bounded queue."""
 
 import asyncio
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 from starlette.concurrency import run_in_threadpool
 
@@ -13,7 +14,12 @@ from kindword.results import Reply
 from kindword.server.errors import BusyError
 from kindword.server.metrics import Metrics
 
-JOBS_AT_ONCE = 10
+JOBS_AT_ONCE = 12
+
+
+class Waiting(NamedTuple):
+    jobs: Sequence[Job]  # of one request
+    replies: asyncio.Future[list[Reply]]
 
 
 class Desk:
@@ -21,10 +27,10 @@ class Desk:
         self.responder = responder
         self._room = queue
         self._metrics = metrics
-        self._waiting: list[tuple[Job, asyncio.Future[Reply]]] = []
+        self._waiting: deque[Waiting] = deque()
         self._generator = ThreadPoolExecutor(1)
         self._worker: asyncio.Task[None] | None = None
-        metrics.waiting.set_function(lambda: len(self._waiting))
+        metrics.waiting.set_function(lambda: _count(self._waiting))
 
     async def read(self, row: dict[str, Any], seed: int | None = None, country: str | None = None) -> Job:
         """The risk check has threads of its own, so it never waits behind generation."""
@@ -36,25 +42,38 @@ class Desk:
         """For one message. A referral needs no generator, so it is given even when the queue is full."""
         if jobs[0].verdict.referral:
             return self.responder.answer(jobs)
-        if len(self._waiting) >= self._room:
+        if _count(self._waiting) >= self._room:
             raise BusyError
-        futures = [asyncio.get_running_loop().create_future() for _ in jobs]
-        self._waiting += zip(jobs, futures, strict=True)
+        self._waiting.append(request := Waiting(jobs, asyncio.get_running_loop().create_future()))
         if self._worker is None or self._worker.done():
             self._worker = asyncio.create_task(self._work())
-        return list(await asyncio.gather(*futures))
+        return await request.replies
 
     async def _work(self) -> None:
         while self._waiting:
-            batch, self._waiting = self._waiting[:JOBS_AT_ONCE], self._waiting[JOBS_AT_ONCE:]
-            work = asyncio.wrap_future(self._generator.submit(self.responder.answer, [job for job, _ in batch]))
+            batch = self._next_batch()
+            jobs = [job for request in batch for job in request.jobs]
+            work = asyncio.wrap_future(self._generator.submit(self.responder.answer, jobs))
             await asyncio.wait([work])
-            for at, (_, future) in enumerate(batch):
-                if future.cancelled():
+            for at, request in enumerate(batch):
+                if request.replies.cancelled():
                     continue
                 if error := work.exception():
-                    future.set_exception(error)
+                    request.replies.set_exception(error)
                 else:
-                    future.set_result(reply := work.result()[at])
-                    self._metrics.replies.inc()
-                    self._metrics.fallbacks.inc(reply.fallback)
+                    request.replies.set_result(replies := work.result()[_count(batch[:at]) : _count(batch[: at + 1])])
+                    self._metrics.replies.inc(len(replies))
+                    self._metrics.fallbacks.inc(sum(reply.fallback for reply in replies))
+
+    def _next_batch(self) -> list[Waiting]:
+        """A seeded request goes alone: its neighbours would change the rounding, and at times the reply."""
+        batch = [self._waiting.popleft()]
+        while self._waiting and _count(batch) < JOBS_AT_ONCE:
+            if any(request.jobs[0].seed is not None for request in (batch[0], self._waiting[0])):
+                break
+            batch.append(self._waiting.popleft())
+        return batch
+
+
+def _count(requests: Iterable[Waiting]) -> int:
+    return sum(len(request.jobs) for request in requests)

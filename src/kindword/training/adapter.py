@@ -16,7 +16,8 @@ from torch.optim import Optimizer
 from kindword.concepts.extraction import content_lemmas
 from kindword.concepts.latent import CONCEPTS_FOR_A_REPLY, ConceptFinder
 from kindword.files import replacing
-from kindword.generation.model_folder import ADAPTER, CONCEPTS, GeneratorConfig
+from kindword.generation.model_folder import ADAPTER, CONCEPTS, PHRASES, GeneratorConfig
+from kindword.generation.phrasebook import count_phrases
 from kindword.generation.prompt import ChatTokenizer
 from kindword.inference.hub import Pretrained
 from kindword.reading.normaliser import normalise
@@ -90,6 +91,7 @@ class AdapterTrainer:
         seen = {token for text in texts for token in self.tokenizer.encode(normalise(text))}
         self.vocabulary = torch.tensor(sorted({*seen, *words.values(), self.tokenizer.stop}), device=self.device)
         self._output = self.model.embeddings[self.vocabulary]
+        self._models = [reply for one in exchanges for reply in one.replies if reply.is_a_model]
 
     def batches(self, exchanges: Sequence[Exchange], steps: int | None = None) -> list[list[Packed]]:
         """One epoch, or as many as fill `steps`."""
@@ -134,6 +136,9 @@ class AdapterTrainer:
         weights = {name: one.detach().half().cpu() for name, one in self.model.trained_weights().items()}
         with replacing(folder / ADAPTER) as draft:
             save_file({**weights, "vocabulary": self.vocabulary.cpu()}, draft)
+        phrases = count_phrases((reply.emotion, self.tokenizer.encode(normalise(reply.text))) for reply in self._models)
+        with replacing(folder / PHRASES) as draft:
+            save_file({name: torch.tensor(values) for name, values in phrases.items()}, draft)
         self.space.save(folder / CONCEPTS)
         export_conditioner(self.conditioner, self._word_vectors, folder)
         self.config.save(folder)

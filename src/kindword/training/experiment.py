@@ -1,6 +1,5 @@
 """`kindword experiment`: train and measure each model that is not yet done, and write the paper's tables."""
 
-import hashlib
 import json
 import logging
 from dataclasses import asdict, dataclass, replace
@@ -14,7 +13,7 @@ from kindword.evaluation import paper_tables
 from kindword.evaluation.formats import write_table
 from kindword.evaluation.report import Report, Yardsticks
 from kindword.evaluation.sheets import Sheet
-from kindword.files import write_whole
+from kindword.files import key_of, write_whole
 from kindword.inference.cache import prepared
 from kindword.labels import EMOTIONS
 from kindword.run_settings import Ablation, Model, Training
@@ -72,7 +71,7 @@ class Laboratory:
     def _folder(self, settings: Training) -> Path:
         """Named by all that decides its weights, so that a changed setting never finds a stale run."""
         name = "-".join([settings.model, *settings.without])
-        return self.out / "runs" / f"{name}-{_digest(asdict(settings), self._stages.digests)}"
+        return self.out / "runs" / f"{name}-{key_of(asdict(settings), self._stages.digests)}"
 
     def _result(self, entry: Entry) -> Result:
         folder, pairs = self._folder(_as_trained(entry.settings)), self._tested[0]
@@ -86,7 +85,7 @@ class Laboratory:
             result = Result(*measured, system.replies(cases, replace(AS_IN_THE_PAPER, gamma=gamma), SEED))
             (draft / "result.json").write_text(json.dumps(asdict(result)))
 
-        key = _digest(gamma, list(map(asdict, [*pairs, *cases])), self._experiment.judge_data)
+        key = key_of(gamma, list(map(asdict, [*pairs, *cases])), self._experiment.judge_data)
         stored = prepared(f"{folder.name}-{key}", build, self.out / "results") / "result.json"
         return TypeAdapter(Result).validate_python(json.loads(stored.read_bytes()))
 
@@ -136,7 +135,3 @@ class Laboratory:
 def _as_trained(settings: Training) -> Training:
     """CATD plays no part in training, so going without it needs no run of its own."""
     return replace(settings, without=tuple(sorted(set(settings.without) - {Ablation.CATD})))
-
-
-def _digest(*values: object) -> str:
-    return hashlib.sha256(json.dumps(values, default=str).encode()).hexdigest()[:8]

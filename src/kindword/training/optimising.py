@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor
@@ -51,9 +51,8 @@ def optimise(
 ) -> Curves:
     """`loss_of` gets this process's part of a batch, and the share of the run that is done."""
     keep_freed_memory()
-    peaks = [group["lr"] for optimiser in optimisers for group in optimiser.param_groups]
+    peaks = [group["lr"] for group in _groups(optimisers)]
     curves = regime.checkpoint.restore(optimisers) if regime.checkpoint else []
-    groups = [group for optimiser in optimisers for group in optimiser.param_groups]
     parameters = [one for one in parameters_of(optimisers) if one.requires_grad]
     # Kept from step to step, so that a lookup's sparse gradient can be added in place.
     gradients = [torch.zeros_like(one) for one in parameters]
@@ -64,7 +63,7 @@ def optimise(
     for step in range(resumed_at + 1, steps + 1):
         # Dropout is seeded by the step, so that a resumed run draws what an unbroken one would.
         torch.manual_seed(hash((regime.seed, step, rank())))
-        for group, peak in zip(groups, peaks, strict=True):
+        for group, peak in zip(_groups(optimisers), peaks, strict=True):
             group["lr"] = peak * regime.curve(step, steps)
         loss = loss_of(own_share(batches[step - 1]), step / steps)
         torch.autograd.backward(loss)
@@ -89,3 +88,7 @@ def optimise(
     for optimiser in optimisers:
         optimiser.zero_grad()
     return curves
+
+
+def _groups(optimisers: Sequence[Optimizer]) -> list[dict[str, Any]]:
+    return [group for optimiser in optimisers for group in optimiser.param_groups]

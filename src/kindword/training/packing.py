@@ -15,6 +15,7 @@ from kindword.reading.normaliser import normalise
 from kindword.training.batching import padded
 
 UNRATED = -1
+BEST_RATING = 2
 
 
 class Answer(NamedTuple):
@@ -22,6 +23,11 @@ class Answer(NamedTuple):
     text: str
     rating: int = UNRATED  # from 0 to 2, where the text is one of the model's own drafts
     finished: bool = True  # or it is only the start of a reply
+
+    @property
+    def is_a_model(self) -> bool:
+        """Whether the trained model should write whole replies like it."""
+        return self.finished and self.rating in (UNRATED, BEST_RATING)
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
-from kindword.training.packing import UNRATED, Batch
+from kindword.training.packing import BEST_RATING, UNRATED, Batch
 
-BEST_RATING = 2
 # A gap of 0.25 in mean log-probability counts as one unit of log-odds.
 SHARPNESS = 4.0
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from kindword.corpus import Pair
 from kindword.errors import InputError, SetupError
-from kindword.files import replacing, write_whole
+from kindword.files import read_stored, replacing, write_whole
 from kindword.generation.model_folder import RUN
 from kindword.run_settings import Training
 
@@ -53,13 +53,7 @@ class Run:
     def load(cls, folder: Path) -> "Run":
         if not (folder / RUN).is_file():
             raise InputError(f"{folder} is not a training run: it has no {RUN}.")
-        try:
-            stored = json.loads((folder / RUN).read_bytes())
-            if (found := stored.pop("format")) != FORMAT:
-                raise SetupError(f"{folder} has run format {found}: upgrade kindword to read it.")
-            return TypeAdapter(cls).validate_python(stored)
-        except (ValueError, KeyError, TypeError, AttributeError, ValidationError) as error:
-            raise SetupError(f"{folder / RUN} is damaged: restore it or train again in another folder.") from error
+        return read_stored(folder / RUN, TypeAdapter(cls).validate_python, FORMAT)
 
     def differences(self, other: "Run") -> list[str]:
         """What would make the two end on other weights."""

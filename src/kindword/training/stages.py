@@ -17,6 +17,7 @@ from kindword.concepts.latent import ConceptSpace
 from kindword.corpus import Pair, read_corpus
 from kindword.errors import InputError
 from kindword.evaluation.judges import labelled
+from kindword.files import key_of
 from kindword.generation.model_folder import CONCEPTS
 from kindword.inference.cache import prepared
 from kindword.inference.hub import backbone_named
@@ -92,8 +93,7 @@ class Stages:
         return space.with_intensities(intensities_by_vad(self._vad, [])) if self._vad else space
 
     def _stage(self, name: str, inputs: object, build: Callable[[Path], None]) -> Path:
-        key = hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:16]
-        return prepared(f"{name}-{key}", build, self._cache)
+        return prepared(f"{name}-{key_of(inputs)}", build, self._cache)
 
 
 def _digest_of_pairs(pairs: Sequence[Pair]) -> str:

@@ -21,7 +21,7 @@ from kindword.training.paper.trainer import PaperTrainer
 from kindword.training.run import Run
 
 CONTROLLED = "controlled"
-ROWS_AT_ONCE = 32
+ROWS_AT_ONCE = 16
 
 
 def with_control_code(pair: Pair) -> Pair:

@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 from kindword.arrays import Floats, Ints
 from kindword.errors import SetupError
 from kindword.generation.model_folder import ADAPTER, GeneratorConfig
-from kindword.generation.sampling import Request, Step
+from kindword.generation.sampling import Decoding, Request, Step
 from kindword.training.pretrained import AdaptedModel
 
 
@@ -46,7 +46,7 @@ class TorchDecoder:
         return TorchDecoding(self, requests)
 
 
-class TorchDecoding:
+class TorchDecoding(Decoding):
     def __init__(self, decoder: TorchDecoder, requests: Sequence[Request]) -> None:
         self._decoder, self._requests = decoder, requests
         self._fed: list[list[int]] = [[] for _ in requests]

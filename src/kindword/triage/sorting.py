@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from kindword.conversation import MOST_CHARACTERS
+from kindword.cores import inference_threads
 from kindword.errors import InputError
-from kindword.inference.session import usable_cores
 from kindword.labels import Level
 from kindword.progress import progress
 from kindword.responder import Responder
@@ -125,7 +125,7 @@ def _read_threads(threads: list[list[int]], texts: list[str], responder: Respond
         return responder.gravest([texts[at] for at in thread])
 
     risks = {}
-    with ThreadPoolExecutor(usable_cores()) as pool:
+    with ThreadPoolExecutor(inference_threads()) as pool:
         for start in progress(range(0, len(threads), ROWS_AT_ONCE), "Reading messages"):
             some = threads[start : start + ROWS_AT_ONCE]
             risks.update({at: risk for thread, risk in zip(some, pool.map(read, some), strict=True) for at in thread})

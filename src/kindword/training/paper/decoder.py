@@ -8,7 +8,7 @@ import torch
 
 from kindword.arrays import Floats
 from kindword.generation.paper_decoder import word_steps
-from kindword.generation.sampling import Request, Step
+from kindword.generation.sampling import Decoding, Request, Step
 from kindword.generation.words import PAD
 from kindword.training.batching import padded
 from kindword.training.paper.network import Network, State
@@ -31,7 +31,7 @@ class NetworkDecoder:
         return NetworkDecoding(self._network, self._network.read(message, conditioning), len(requests))
 
 
-class NetworkDecoding:
+class NetworkDecoding(Decoding):
     def __init__(self, network: Network, state: State, rows: int) -> None:
         self._network, self._state, self._rows = network, state, list(range(rows))
 
