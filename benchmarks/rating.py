@@ -1,7 +1,7 @@
 """Blind rating: python -m benchmarks.rating COMMAND
 
-`replies`, `peers`, `quotes` and `methods` write sheets to build/rating. A rater follows RATING.md and writes NAME.rated
-beside each NAME.sheet; `score` then reads them back.
+Every command but `score` writes sheets to build/rating. A rater follows RATING.md and writes NAME.rated beside
+each NAME.sheet; `score` then reads them back.
 """
 
 import json
@@ -51,14 +51,12 @@ def commonest(groups: list[set[str]]) -> str:
 
 
 @app.command()
-def replies(rival: Path | None = typer.Option(None, help="Another model folder to rate against.")) -> None:
+def replies() -> None:
     responder = Responder()
     texts = [text for _, text in answered(responder)]
     auto = responder.reply_many(texts, seed=0)
     ours = [reply.text for reply in auto]
     write_pairs("pairs-peer", texts, ours, Peer().replies(texts, [None] * len(texts)))
-    if rival:
-        write_pairs("pairs-rival", texts, ours, [one.text for one in Responder(model=rival).reply_many(texts, seed=0)])
     emotions = cases.random_emotions(len(texts))
     forced = responder.reply_many([{"text": t, "emotion": e} for t, e in zip(texts, emotions, strict=True)], seed=0)
     write_sheet("forced", list(zip(emotions, texts, (reply.text for reply in forced), strict=True)))
@@ -70,6 +68,14 @@ def replies(rival: Path | None = typer.Option(None, help="Another model folder t
     for emotion in sorted(set(emotions)):
         own = [set(phrases_in(reply.text)) for reply in forced if reply.emotion == emotion]
         print(f"Commonest phrase in {emotion}:", commonest(own))
+
+
+@app.command()
+def rivals(ours: Path, theirs: Path) -> None:
+    """Two model folders."""
+    texts = [text for _, text in answered(Responder())]
+    replies = ([one.text for one in Responder(model=model).reply_many(texts, seed=0)] for model in (ours, theirs))
+    write_pairs("pairs-rivals", texts, *replies)
 
 
 @app.command()

@@ -43,7 +43,7 @@ def read_stored(file: Path, parse: Callable[[Any], Stored], version: int | None 
             raise SetupError(f"{file} has format {found}: upgrade kindword to read it.")
         return parse(stored)
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-        raise SetupError(f"{file} is damaged: restore it or train the model again.") from error
+        raise SetupError(f"{file} is damaged or missing: restore it or train the model again.") from error
 
 
 def key_of(*inputs: object) -> str:

@@ -45,6 +45,15 @@ def test_a_token_limit_cuts_a_reply_but_never_a_referral(complete, limit):
     assert "116 123" in referral.choices[0].message.content
 
 
+def test_a_stop_sequence_ends_a_reply_but_never_a_referral(complete):
+    cut, referral = complete(FAILED, stop=["zzz", "."]), complete(CRISIS, stop=".")
+    assert (cut.choices[0].message.content, cut.choices[0].finish_reason) == (
+        cut.kindword["text"].split(".")[0],
+        "stop",
+    )
+    assert "116 123" in referral.choices[0].message.content
+
+
 def test_the_official_client_understands_errors(complete):
     with pytest.raises(openai.BadRequestError, match="empty"):
         complete("")

@@ -90,20 +90,22 @@ def evaluate(
         raise InputError("Give either a run's folder and --test CORPUS, or --replies FILE.")
     fields, gamma = Fields(message, response, emotion, listener), Sampling(gamma).gamma
     with _researching():
+        from kindword.concepts.conceptnet import read_conceptnet
         from kindword.corpus import read_corpus
         from kindword.evaluation.report import Yardsticks
 
         pairs = read_corpus([replies] if replies else test or [], fields, "test")
+        yardsticks = Yardsticks(read_conceptnet(conceptnet) if conceptnet else (), judge_data)
         if run:
             from kindword.training.measuring import measure, pairs_to_test
             from kindword.training.systems import System
 
-            system, yardsticks = System(run), Yardsticks(conceptnet, judge_data)
+            system = System(run)
             pairs, dropped = pairs_to_test(pairs, run if system.run else None, limit, seed)
             report = measure(system, pairs, yardsticks, gamma, seed)[0]
             report.facts["dropped"] = dropped
         else:
-            report = Yardsticks(conceptnet, judge_data).report(pairs)
+            report = yardsticks.report(pairs)
             report.left_out |= dict.fromkeys(("ppl", "size", "inference_ms"), "it needs the model itself")
     print(json.dumps(report.to_dict())) if as_json else _show(report)
 

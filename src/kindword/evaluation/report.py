@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from kindword.arrays import Floats
-from kindword.concepts.conceptnet import read_conceptnet
+from kindword.concepts.conceptnet import Triple
 from kindword.corpus import Pair
 from kindword.evaluation.judges import EmotionJudge, classify, read_goemotions
 from kindword.evaluation.metrics import Commonsense, Estimate, distinct, mean, perplexity
@@ -56,8 +56,8 @@ class Report:
 class Yardsticks:
     """The outside data that some metrics need. Without it they are left out, never guessed."""
 
-    def __init__(self, conceptnet: Path | None, judge_data: Path | None) -> None:
-        self._commonsense = Commonsense(read_conceptnet(conceptnet)) if conceptnet else None
+    def __init__(self, conceptnet: Sequence[Triple], judge_data: Path | None) -> None:
+        self._commonsense = Commonsense(conceptnet) if conceptnet else None
         self._judge = EmotionJudge(read_goemotions(judge_data, "train")) if judge_data else None
 
     def report(self, replies: Sequence[Pair], steered: bool = True) -> Report:

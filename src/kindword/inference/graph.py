@@ -79,7 +79,8 @@ class Graph:
         """As `linear`, but faster, and accurate only where no channel stands far above the rest."""
         codes, scales = quantise(weight)
         inputs = x.values, self.constant(codes.T, np.int8), x.limit, self.constant(scales[:, 0] / 127)
-        return self.op("MatMulIntegerToFloat", *inputs, self.constant(128, np.uint8), name=name, domain=FUSED)
+        zeros = self.constant(128, np.uint8), self.constant(0, np.int8)
+        return self.op("MatMulIntegerToFloat", *inputs, *zeros, name=name, domain=FUSED)
 
     def embedding(self, ids: str, table: NDArray[Any]) -> str:
         codes, scales = quantise(table)

@@ -1,7 +1,6 @@
 """Pinned pretrained models. This is the only module that opens a connection."""
 
 import json
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -29,12 +28,13 @@ class Pretrained:
     def fetch(self) -> Path:
         if not self.commit:
             return Path(self.name)
-        os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import constants, hf_hub_download
 
+        # Its environment variable is read on import, which may have been long ago.
+        constants.HF_HUB_DISABLE_TELEMETRY = True
         try:
-            # Given a commit, the hub's client uses its own cache without asking the network.
-            files = [hf_hub_download(self.name, file, revision=self.commit) for file in FILES]
+            # Given a commit, the hub's client uses its own cache without asking the network. A login would name the user.
+            files = [hf_hub_download(self.name, file, revision=self.commit, token=False) for file in FILES]
         except Exception as error:  # the client lets its HTTP library's errors through
             raise SetupError(
                 f"The first run must download {self.name} from huggingface.co, and could not "

@@ -50,6 +50,7 @@ class ChatRequest(BaseModel):
     stream_options: StreamOptions | None = None
     seed: int | None = None
     n: Annotated[int | None, Field(ge=1, le=8)] = None
+    stop: str | Annotated[list[str], Field(max_length=4)] | None = None
     max_tokens: TokenLimit = None
     max_completion_tokens: TokenLimit = None
     emotion: str | None = None
@@ -73,17 +74,22 @@ def within(limit: int | None, reply: Reply, tokenizer: PlainTokenizer) -> str:
     return next(fitting, tokenizer.decode(tokenizer.encode(reply.text)[:limit]))
 
 
+def before(stop: str | list[str] | None, text: str) -> str:
+    stops = [stop] if isinstance(stop, str) else stop or []
+    return min([text, *(text.partition(one)[0] for one in stops if one)], key=len)
+
+
 def events(completion: dict[str, Any], with_usage: bool) -> Iterator[str]:
     common = {key: completion[key] for key in ("id", "created", "model")} | {"object": "chat.completion.chunk"}
     common |= {"usage": None} if with_usage else {}
 
     def chunk(index: int, delta: dict[str, str], finish: str | None = None) -> dict[str, Any]:
-        return common | {"choices": [{"index": index, "delta": delta, "finish_reason": finish}]}
+        return common | {"choices": [{"index": index, "delta": delta, "logprobs": None, "finish_reason": finish}]}
 
     chunks = []
     for index, choice in enumerate(completion["choices"]):
         chunks.append(chunk(index, {"role": "assistant", "content": ""}))
-        chunks += [chunk(index, {"content": word}) for word in re.findall(r"\s*\S+", choice["message"]["content"])]
+        chunks += [chunk(index, {"content": word}) for word in re.findall(r"\s*\S+|\s+", choice["message"]["content"])]
         chunks.append(chunk(index, {}, choice["finish_reason"]) | {"kindword": choice["kindword"]})
     if with_usage:
         chunks.append(common | {"choices": [], "usage": completion["usage"]})
@@ -108,7 +114,8 @@ def openai_routes(desk: Desk) -> APIRouter:
         job = await desk.read(request.as_row(), request.seed, request.country)
         seeds = [None if job.seed is None else job.seed + index for index in range(request.n or 1)]
         replies = await desk.answer([replace(job, seed=seed) for seed in seeds])
-        texts = [within(request.max_completion_tokens or request.max_tokens, one, tokenizer) for one in replies]
+        fitted = [within(request.max_completion_tokens or request.max_tokens, one, tokenizer) for one in replies]
+        texts = [before(request.stop, text) if one.emotion else text for one, text in zip(replies, fitted, strict=True)]
         asked = "\n".join([*(turn.text for turn in job.message.history), job.message.text])
         read, wrote = (
             len(await run_in_threadpool(tokenizer.encode, asked)),
@@ -119,7 +126,7 @@ def openai_routes(desk: Desk) -> APIRouter:
                 "index": index,
                 "message": {"role": "assistant", "content": text, "refusal": None},
                 "logprobs": None,
-                "finish_reason": "stop" if text == str(reply) else "length",
+                "finish_reason": "length" if str(reply) != fitted[index] == text else "stop",
                 "kindword": reply.to_dict(),
             }
             for index, (reply, text) in enumerate(zip(replies, texts, strict=True))

@@ -43,7 +43,7 @@ class Laboratory:
         self._experiment, self.out = experiment, experiment.out
         self._test = read_corpus(experiment.test, experiment.columns, "test")
         self._stages = Stages(experiment.sources, self.out / STAGES)
-        self._yardsticks = Yardsticks(experiment.conceptnet, experiment.judge_data)
+        self._yardsticks = Yardsticks(self._stages.conceptnet, experiment.judge_data)
         self._entries = [
             *experiment.models.values(),
             *(one for sweep in experiment.sweeps.values() for _, one in sweep),

@@ -9,8 +9,8 @@ from pathlib import Path
 from kindword.concepts.conceptnet import Triple
 from kindword.concepts.extraction import content_lemmas
 from kindword.concepts.latent import ConceptFinder, ConceptSpace, Finder
-from kindword.errors import InputError, SetupError
-from kindword.files import write_whole
+from kindword.errors import InputError
+from kindword.files import read_stored, write_whole
 from kindword.generation.model_folder import CONCEPTS
 from kindword.generation.prompt import ChatTokenizer
 from kindword.generation.words import WordTokenizer
@@ -53,10 +53,7 @@ class Knowledge:
 
     @classmethod
     def load(cls, folder: Path) -> "Knowledge":
-        try:
-            stored = json.loads((folder / GRAPH).read_bytes())
-        except (OSError, ValueError) as error:
-            raise SetupError(f"{folder / GRAPH} is damaged or missing: restore it or train again.") from error
+        stored = read_stored(folder / GRAPH, dict)
         conceptnet, emotional = ([Triple(*one) for one in stored[part]] for part in ("conceptnet", "emotional"))
         lexicon = {Emotion(emotion): words for emotion, words in stored["lexicon"].items()}
         return cls(ConceptSpace.load(folder / CONCEPTS), conceptnet, emotional, lexicon)

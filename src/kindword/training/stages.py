@@ -41,7 +41,7 @@ class Stages:
         self._vad = read_vad(sources.vad) if sources.vad else None
         self._lexicon = read_lexicon(sources.lexicon) if sources.lexicon else None
         self.glove: dict[str, Floats] = read_glove(sources.glove) if sources.glove else {}
-        self._conceptnet = read_conceptnet(sources.conceptnet) if sources.conceptnet else []
+        self.conceptnet = read_conceptnet(sources.conceptnet) if sources.conceptnet else []
         self.digests = {"corpus": _digest_of_pairs(self.given)} | {
             name: _digest_of_file(file) for name, file in asdict(sources).items() if isinstance(file, Path)
         }
@@ -51,7 +51,7 @@ class Stages:
             backbone_named(settings.base)
             if settings.walks_the_graph:
                 raise InputError("The ablation without TransE has only the paper backbone.")
-        if not self._conceptnet and (settings.walks_the_graph or Ablation.ET_EL in settings.without):
+        if not self.conceptnet and (settings.walks_the_graph or Ablation.ET_EL in settings.without):
             raise InputError("This model or ablation needs the graph itself: give --conceptnet FILE.")
 
     @cached_property
@@ -71,19 +71,19 @@ class Stages:
 
         def build(folder: Path) -> None:
             lexicon = self._lexicon or lexicon_by_pmi(self.pairs)
-            if not self._conceptnet:
+            if not self.conceptnet:
                 Knowledge(self._shipped_space(), lexicon=lexicon).save(folder)
                 return
             log.info("Extracting concepts and emotional triplets")
-            entities = entities_of(self._conceptnet)
+            entities = entities_of(self.conceptnet)
             emotional = emotional_triplets(self.pairs, set(entities))
             if from_lexicon:
                 emotional = with_lexicon_tails(emotional, lexicon, set(entities), settings.seed)
             vad = self._vad
-            intensities = intensities_by_vad(vad, self._conceptnet) if vad else intensities_by_reader(entities)
-            graph = [*self._conceptnet, *emotional]
+            intensities = intensities_by_vad(vad, self.conceptnet) if vad else intensities_by_reader(entities)
+            graph = [*self.conceptnet, *emotional]
             space = embed_graph(graph, intensities, self.glove, settings.graph_epochs, settings.seed)
-            Knowledge(space, self._conceptnet, emotional, lexicon).save(folder)
+            Knowledge(space, self.conceptnet, emotional, lexicon).save(folder)
 
         inputs = [self.digests, from_lexicon, settings.graph_epochs, settings.seed]
         return Knowledge.load(self._stage("graph", inputs, build))

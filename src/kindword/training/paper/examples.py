@@ -16,7 +16,9 @@ from kindword.reading.normaliser import normalise
 from kindword.training.batching import padded
 
 # Pairs are sorted by length only within pools of this many batches, so that each epoch's batches differ.
-POOL = 50
+POOL = 60
+# Within a pool, this many batches with responses of a like length are sorted again by their messages.
+BAND = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +47,9 @@ def shuffled_batches(pairs: Sequence[Pair], size: int, rng: random.Random) -> li
     batches = []
     for start in range(0, len(pairs), POOL * size):
         pool = sorted(shuffled[start : start + POOL * size], key=lambda pair: len(pair.response))
-        batches += [pool[at : at + size] for at in range(0, len(pool), size)]
+        for first in range(0, len(pool), BAND * size):
+            band = sorted(pool[first : first + BAND * size], key=lambda pair: len(pair.message))
+            batches += [band[at : at + size] for at in range(0, len(band), size)]
     rng.shuffle(batches)
     return batches
 

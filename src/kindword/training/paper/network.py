@@ -20,6 +20,17 @@ UNKNOWN_WORD_SPREAD = 0.1
 State = dict[str, Tensor]  # each with one row for each reply
 
 
+class Dropout(nn.Module):
+    """Four draws from each random number: on a CPU, PyTorch's own dropout is a tenth of a step."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not self.training:
+            return x
+        bits = torch.empty(-(-x.numel() // 4), dtype=torch.int64, device=x.device).random_(-(2**63), None)
+        kept = bits.view(torch.int16)[: x.numel()].view(x.shape) >= round((DROPOUT - 0.5) * 2**16)
+        return x * (kept.view(torch.uint8).to(x.dtype) / (1 - DROPOUT))
+
+
 class EmotionCode(nn.Module):
     """The conditioner of a model with no latent concepts."""
 
@@ -37,7 +48,7 @@ class Network(nn.Module, ABC):
         for table in (self.source, self.target):
             nn.init.normal_(table.weight, std=UNKNOWN_WORD_SPREAD)
         self.conditioner: nn.Module = EmotionCode()
-        self.dropout = nn.Dropout(DROPOUT)
+        self.dropout = Dropout()
         self.register_buffer("concept_tokens", concept_tokens, persistent=False)
 
     def start_from(self, glove: Mapping[str, Floats], words: Sequence[str]) -> None:

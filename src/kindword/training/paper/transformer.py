@@ -10,7 +10,7 @@ from kindword.labels import EMOTIONS
 from kindword.training.dls import Smoothing
 from kindword.training.eaga import Eaga
 from kindword.training.paper.examples import Batch
-from kindword.training.paper.network import DROPOUT, EMOTION_WIDTH, WIDTH, Network, State
+from kindword.training.paper.network import EMOTION_WIDTH, WIDTH, Dropout, Network, State
 from kindword.training.paper.output import output_loss
 
 HEADS = 4
@@ -26,7 +26,7 @@ class Attention(nn.Module):
         super().__init__()
         self.norm = nn.LayerNorm(WIDTH)
         self.query, self.key, self.value, self.out = (nn.Linear(WIDTH, WIDTH) for _ in range(4))
-        self.dropout = nn.Dropout(DROPOUT)
+        self.dropout = Dropout()
 
     def forward(self, x: Tensor, hidden: Tensor, memory: Tensor | None = None) -> Tensor:
         """`hidden` is (batch or 1, queries or 1, keys). With no memory, x attends to itself."""
@@ -45,7 +45,7 @@ class Attention(nn.Module):
 class FeedForward(nn.Sequential):
     def __init__(self) -> None:
         widen, narrow = nn.Linear(WIDTH, FEED_FORWARD_WIDTH), nn.Linear(FEED_FORWARD_WIDTH, WIDTH)
-        super().__init__(nn.LayerNorm(WIDTH), widen, nn.ReLU(), narrow, nn.Dropout(DROPOUT))
+        super().__init__(nn.LayerNorm(WIDTH), widen, nn.ReLU(), narrow, Dropout())
 
 
 class CareConditioner(nn.Module):
