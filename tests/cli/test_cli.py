@@ -66,3 +66,7 @@ def test_chat_keeps_history_and_takes_commands(kindword):
     printed = kindword("chat", "--country", "GB", stdin=typed).stdout
     for expected in ("not a person", "Unknown emotion", "reply in surprise", "Samaritans", "Do you have a plan"):
         assert expected in printed
+
+
+def test_chat_reads_a_short_line_with_a_slash_as_a_message(kindword):
+    assert "Samaritans" in kindword("chat", "--country", "GB", stdin="/srs suicidal\n").stdout

@@ -26,7 +26,8 @@ class Chat:
     explain: bool = False
     history: list[dict[str, str]] = field(default_factory=list)
 
-    def command(self, line: str) -> str:
+    def command(self, line: str) -> str | None:
+        """None for any other line. Even with a slash ("/srs suicidal"), that is a message and must be read."""
         match line.lower().split():
             case ["/emotion", name]:
                 self.emotion = checked_emotion(name) or "auto"
@@ -38,7 +39,9 @@ class Chat:
             case ["/clear"]:
                 self.history.clear()
                 return "Cleared."
-        return COMMANDS
+            case ["/help" | "/emotion"] | ["/quotes" | "/explain", _]:
+                return COMMANDS
+        return None
 
     def answer(self, text: str) -> None:
         reply = self.responder.reply(text, self.history, self.emotion, self.seed)
@@ -69,9 +72,8 @@ def chat(
                 say(NOTICE)
                 noticed = time.time()
             try:
-                # A longer line that starts with a slash ("/srs i can't go on") is a message, and must be read.
-                if line.startswith("/") and len(line.split()) <= 2:
-                    say(talk.command(line))
+                if outcome := talk.command(line):
+                    say(outcome)
                 elif line:
                     talk.answer(line)
             except InputError as error:

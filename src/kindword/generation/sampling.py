@@ -1,5 +1,6 @@
 """The only sampling loop: concept-aware top-k decoding (CATD) over any decoder."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
@@ -126,7 +127,7 @@ def _choose(step: Step, embeddings: Floats, request: Request, sampling: Sampling
 
 def forced_log_probs(decoder: Decoder, requests: Sequence[Request], replies: Sequence[Sequence[int]]) -> list[Floats]:
     """The log-probability of each token of given replies, but for those that the decoder cannot write."""
-    decoding = decoder.start(requests)
+    decoding = decoder.start([replace(request, guesses=Request.guesses) for request in requests])
     found: list[list[float]] = [[] for _ in requests]
     for at in range(max(map(len, replies))):
         rows = [row for row, reply in enumerate(replies) if at < len(reply)]
@@ -142,7 +143,9 @@ def _temperature(written: Sequence[int], temperature: float, sentence_ends: Set[
 
 
 def _likeliest(log_probs: Floats, sampling: Sampling) -> Ints:
-    plausible = np.flatnonzero(np.exp(log_probs - log_probs.max()) >= sampling.floor)
+    plausible = np.flatnonzero(
+        log_probs >= log_probs.max() + (math.log(sampling.floor) if sampling.floor else -math.inf)
+    )
     if len(plausible) > sampling.top_k:
         plausible = plausible[np.argpartition(-log_probs[plausible], sampling.top_k)[: sampling.top_k]]
     # In token order, so that a rounding difference between two close tokens does not swap their noise.

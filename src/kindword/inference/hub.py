@@ -33,7 +33,8 @@ class Pretrained:
         # Its environment variable is read on import, which may have been long ago.
         constants.HF_HUB_DISABLE_TELEMETRY = True
         try:
-            # Given a commit, the hub's client uses its own cache without asking the network. A login would name the user.
+            # Given a commit, the hub's client uses its own cache without asking the network.
+            # These models are public, and a saved login would only tell the hub who is asking.
             files = [hf_hub_download(self.name, file, revision=self.commit, token=False) for file in FILES]
         except Exception as error:  # the client lets its HTTP library's errors through
             raise SetupError(

@@ -65,8 +65,8 @@ class ChatRequest(BaseModel):
 
 
 def within(limit: int | None, reply: Reply, tokenizer: PlainTokenizer) -> str:
-    """The quote goes first, then whole sentences. A referral is never cut."""
-    if limit is None or reply.emotion is None:
+    """The quote goes first, then whole sentences."""
+    if limit is None:
         return str(reply)
     parts = sentences(reply.text)
     shorter = [str(reply), *(" ".join(parts[:count]) for count in range(len(parts), 0, -1))]
@@ -74,9 +74,15 @@ def within(limit: int | None, reply: Reply, tokenizer: PlainTokenizer) -> str:
     return next(fitting, tokenizer.decode(tokenizer.encode(reply.text)[:limit]))
 
 
-def before(stop: str | list[str] | None, text: str) -> str:
-    stops = [stop] if isinstance(stop, str) else stop or []
-    return min([text, *(text.partition(one)[0] for one in stops if one)], key=len)
+def shortened(reply: Reply, request: ChatRequest, tokenizer: PlainTokenizer) -> tuple[str, str]:
+    """The text, and the reason that it ends. A referral is never cut."""
+    if reply.emotion is None:
+        return str(reply), "stop"
+    text = within(request.max_completion_tokens or request.max_tokens, reply, tokenizer)
+    stops = [request.stop] if isinstance(request.stop, str) else request.stop or []
+    if ends := [text.index(stop) for stop in stops if stop and stop in text]:
+        return text[: min(ends)], "stop"
+    return text, "stop" if text == str(reply) else "length"
 
 
 def events(completion: dict[str, Any], with_usage: bool) -> Iterator[str]:
@@ -114,8 +120,7 @@ def openai_routes(desk: Desk) -> APIRouter:
         job = await desk.read(request.as_row(), request.seed, request.country)
         seeds = [None if job.seed is None else job.seed + index for index in range(request.n or 1)]
         replies = await desk.answer([replace(job, seed=seed) for seed in seeds])
-        fitted = [within(request.max_completion_tokens or request.max_tokens, one, tokenizer) for one in replies]
-        texts = [before(request.stop, text) if one.emotion else text for one, text in zip(replies, fitted, strict=True)]
+        texts, reasons = zip(*(shortened(one, request, tokenizer) for one in replies), strict=True)
         asked = "\n".join([*(turn.text for turn in job.message.history), job.message.text])
         read, wrote = (
             len(await run_in_threadpool(tokenizer.encode, asked)),
@@ -126,10 +131,10 @@ def openai_routes(desk: Desk) -> APIRouter:
                 "index": index,
                 "message": {"role": "assistant", "content": text, "refusal": None},
                 "logprobs": None,
-                "finish_reason": "length" if str(reply) != fitted[index] == text else "stop",
+                "finish_reason": reason,
                 "kindword": reply.to_dict(),
             }
-            for index, (reply, text) in enumerate(zip(replies, texts, strict=True))
+            for index, (reply, text, reason) in enumerate(zip(replies, texts, reasons, strict=True))
         ]
         completion = {
             "id": f"chatcmpl-{uuid.uuid4().hex}",
