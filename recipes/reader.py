@@ -1,6 +1,5 @@
 """Train the reader and write it to the package's assets: python -m recipes.reader"""
 
-import copy
 import random
 from dataclasses import replace
 
@@ -9,7 +8,6 @@ import torch
 from kindword.assets import READER
 from kindword.inference.hub import MINILM_L12
 from kindword.labels import EMOTIONS, Level
-from kindword.reading.heads import COLUMNS
 from kindword.reading.windows import sentences
 from kindword.training.reader import Example, ReaderModel, export_reader, fine_tune
 from recipes import BUILD, public, start_logging, written
@@ -126,18 +124,6 @@ def epochs(
     ]
 
 
-def sharpen_the_screen(model: ReaderModel, lines: list[written.ReplyLine]) -> None:
-    """The `flaw` head alone, on short replies too, or it takes any short reply for a curt one."""
-    rng, kept = random.Random(0), copy.deepcopy(model.state_dict())
-    flawed = [Example((text,), {"flaw": (flaw,)}) for text, flaw in written.flawed_replies()]
-    fine = [Example((text,), {"flaw": ("fine",)}) for line in lines for _, text in line.replies]
-    model.encoder.requires_grad_(False)
-    fine_tune(model, [flawed + rng.sample(fine, 1200) for _ in range(3)], 2e-4)
-    for name in ("head.weight", "head.bias", "peak.weight"):
-        kept[name][COLUMNS["flaw"]] = model.state_dict()[name][COLUMNS["flaw"]]
-    model.load_state_dict(kept)
-
-
 def main() -> None:
     """Each stage is kept in build/, and is not trained again while its file is there."""
     start_logging()
@@ -164,7 +150,6 @@ def main() -> None:
     model.load_state_dict(
         {name: earlier[name].lerp(last, LAST_STAGE_SHARE) for name, last in model.state_dict().items()}
     )
-    sharpen_the_screen(model, voice)
     export_reader(model, base, READER)
 
 

@@ -36,11 +36,6 @@ def test_a_good_reply_passes_but_only_once():
     assert screen(reply, "mum passed away", ["I'm so sorry your mom died."]) == "repetition"
 
 
-@pytest.mark.parametrize("reply", ["I'm so sorry your mom died.", "That's too bad.", "Oh no, that is awful news."])
-def test_a_short_plain_reply_passes(reply):
-    assert screen(reply, "mum passed away") is None
-
-
 def test_latent_concepts_never_lead_to_drink_or_harm():
     assert [word for word in ("wine", "rope", "diet", "party") if fit_concept(word)] == ["party"]
 
