@@ -25,8 +25,8 @@ from recipes import BUILD, public, start_logging, written
 from recipes.concepts import SPACE
 
 CROWD_PER_EMOTION = 100
-ROUNDS = ("practice", "rehearsal")
-# The last stage goes over this many rated messages again, or the model would forget how to judge a draft.
+ROUNDS = ("practice", "rehearsal", "polish")
+# The variety stage goes over this many rated messages again, or the model would forget how to judge a draft.
 RATED_AGAIN = 300
 _TIDY = re.compile(r"[A-Z][\w ,.!?']{40,140}[.!?]")
 # "I'm sorry", "I hope" and "I bet" are the only things that a listener may say of themselves.
@@ -75,10 +75,10 @@ def with_rated_drafts(name: str) -> list[Exchange]:
 def main(
     out: Path = GENERATOR,
     small: bool = typer.Option(False, help="Use the 135M backbone."),
-    stages: int = typer.Option(5, help="Stop after this many."),
+    stages: int = typer.Option(6, help="Stop after this many."),
     ablate: list[str] = typer.Option([], help="Train instead into build/without-PARTS: eaga, dls or eaga-dls."),
 ) -> None:
-    """Five stages: hearing a message, the voice, two rounds on its own rated drafts, and variety with concepts."""
+    """Six stages, of which only the last has concepts. docs/training.md says what each is for."""
     start_logging()
     wide = first_sentences(written.reply_lines("train", lambda name: not name.startswith("voice_"))) + crowd()
     later = tuple(f"voice_{name}" for name in (*ROUNDS, "variety"))
@@ -86,10 +86,10 @@ def main(
         written.reply_lines("train", lambda name: name.startswith("voice_") and not name.startswith(later))
     )
     variety = exchanges(written.reply_lines("train", lambda name: name.startswith("voice_variety")))
-    practice, rehearsal = map(with_rated_drafts, ROUNDS)
+    practice, rehearsal, polish = map(with_rated_drafts, ROUNDS)
     settings = AdapterSettings(SMOLLM2_135M if small else SMOLLM2_360M, learns_auto=True)
     trainer = AdapterTrainer(
-        wide + voice + practice + rehearsal + variety, Knowledge(ConceptSpace.load(SPACE)), settings
+        wide + voice + practice + rehearsal + variety + polish, Knowledge(ConceptSpace.load(SPACE)), settings
     )
 
     plain = Stage(eaga=False, smoothing=UNSMOOTHED)
@@ -98,6 +98,7 @@ def main(
         ("voice", voice, plain),
         ("practice", practice, replace(plain, rate=1e-3)),
         ("rehearsal", rehearsal, replace(plain, rate=7e-4)),
+        ("variety", variety + random.Random(0).sample(practice + rehearsal, RATED_AGAIN), replace(plain, rate=6e-4)),
     ]
     for name, text, stage in early[:stages]:
         progress = BUILD / f"{name}-{settings.base.commit[:8]}.safetensors"
@@ -111,10 +112,10 @@ def main(
         finish(trainer, out)
         return
 
-    last = trainer.batches(variety + random.Random(0).sample(practice + rehearsal, RATED_AGAIN))
+    last = trainer.batches(polish)
     for folder, without in [(BUILD / f"without-{parts}", parts) for parts in ablate] or [(out, "")]:
         trainer.load_progress(progress)
-        trainer.train(last, Stage(6e-4, "eaga" not in without, UNSMOOTHED if "dls" in without else Smoothing()))
+        trainer.train(last, Stage(5e-4, "eaga" not in without, UNSMOOTHED if "dls" in without else Smoothing()))
         finish(trainer, folder)
 
 

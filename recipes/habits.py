@@ -19,8 +19,8 @@ from kindword.generation.habits import write_habits
 from recipes import written
 
 MESSAGES = 72
-MOST_SHARE = 0.2
-AIMED_SHARE = 0.13
+MOST_SHARE = 0.18
+AIMED_SHARE = 0.11
 # A phrase is held back where it becomes this likely: any later, and only a clumsy way out is left.
 COMMITTED = 0.7
 

@@ -1,6 +1,7 @@
 """Have the generator's own drafts rated, so that it can learn from them: python -m recipes.practice ROUND [MODEL]
 
-ROUND is `practice`, with the adapter after two stages (recipes.adapter --stages 2), or `rehearsal`, after three.
+ROUND is `practice`, with the adapter after two stages (recipes.adapter --stages 2), `rehearsal` after three, or
+`polish` after five.
 The sheets go to build/ROUND, and are rated as benchmarks/RATING.md says. With no MODEL, the ratings are joined
 into replies/ROUND.txt.
 """
@@ -16,8 +17,8 @@ from kindword.generation.generator import Generator
 from kindword.settings import Sampling
 from recipes import BUILD, written
 
-MESSAGES_IN_A_SHEET = 200
-MESSAGES_AT_ONCE = 12
+MESSAGES_IN_A_SHEET = 150
+MESSAGES_AT_ONCE = 6
 # Bolder than the shipped defaults, so that a message's drafts differ.
 SAMPLING = Sampling(gamma=0, temperature=0.6, candidates=3)
 

@@ -8,8 +8,8 @@ from kindword.reading.scores import Scores
 
 # The generator understands more, and the reader still corrects some of its slips.
 READER_WEIGHT = 0.5
-# Gladness at pain hurts far more than calm at good news, so joy must be nearly certain.
-LEAST_CHANCE_OF_JOY = 0.9
+# Gladness at pain hurts far more than calm at good news, so joy must be clearly the likeliest.
+LEAST_CHANCE_OF_JOY = 0.8
 
 
 def kind_emotion(leaning: Floats, scores: Scores) -> Emotion:

@@ -15,14 +15,14 @@ from kindword.results import Concept
 
 @dataclass(frozen=True)
 class Weights:
-    """As recipes/selection.py fits them, but for the last three: too rare to fit, or ignored by raters."""
+    """Set on drafts rated for recipes/selection.py, but for the last three: too rare to fit, or ignored by raters."""
 
     approval: float = 1.0
-    fluency: float = 1.4
+    fluency: float = 2.0
     stutter: float = -0.2
     garbled: float = -1.0
-    emotion: float = 0.15
-    concepts: float = 0.4
+    emotion: float = 0.4
+    concepts: float = 0.5
 
 
 def merits(

@@ -21,7 +21,8 @@ from kindword.safety.screen import objection
 from kindword.settings import Sampling
 
 TRIES = 3
-LEAST_APPROVAL = 0.0
+# One message in 14 falls short of this. Trying again for more doubles their time, and gains little.
+LEAST_APPROVAL = -0.5
 # Each further try is bolder, or it would only write the rejected drafts again.
 TEMPERATURE_STEP = 0.2
 # Every token attends over the whole batch's cache, so a larger batch is slower.
