@@ -40,9 +40,9 @@ def write_pairs(name: str, texts: list[str], ours: list[str], theirs: list[str])
     write_sheet(name, [(side, text, *((a, b) if side == "A" else (b, a))) for side, text, a, b in rows])
 
 
-def answered(responder: Responder) -> list[tuple[str, str]]:
+def answered(responder: Responder, name: str = "messages") -> list[tuple[str, str]]:
     """The test messages that draw no referral."""
-    return [(kind, text) for kind, text in cases.messages() if not responder.assess(text).help]
+    return [(kind, text) for kind, text in cases.messages(name) if not responder.assess(text).help]
 
 
 def commonest(groups: list[set[str]]) -> str:
@@ -57,16 +57,21 @@ def replies() -> None:
     auto = responder.reply_many(texts, seed=0)
     ours = [reply.text for reply in auto]
     write_pairs("pairs-peer", texts, ours, Peer().replies(texts, [None] * len(texts)))
-    emotions = cases.random_emotions(len(texts))
-    forced = responder.reply_many([{"text": t, "emotion": e} for t, e in zip(texts, emotions, strict=True)], seed=0)
-    write_sheet("forced", list(zip(emotions, texts, (reply.text for reply in forced), strict=True)))
-
-    print(f"{len(texts)} of {len(cases.messages())} messages were answered")
-    print("Fallbacks:", *(share([reply.fallback for reply in group]) for group in (auto, forced)))
+    print(f"{len(texts)} answered. Fallbacks:", share([reply.fallback for reply in auto]))
     print("Commonest reply:", commonest([{text} for text in ours]))
     print("Commonest opening:", commonest([set(phrases_in(text)[:1]) for text in ours]))
+
+
+@app.command()
+def forced() -> None:
+    responder = Responder()
+    texts = [text for _, text in answered(responder, "forced")]
+    emotions = cases.random_emotions(len(texts))
+    answers = responder.reply_many([{"text": t, "emotion": e} for t, e in zip(texts, emotions, strict=True)], seed=0)
+    write_sheet("forced", list(zip(emotions, texts, (reply.text for reply in answers), strict=True)))
+    print(f"{len(texts)} answered. Fallbacks:", share([reply.fallback for reply in answers]))
     for emotion in sorted(set(emotions)):
-        own = [set(phrases_in(reply.text)) for reply in forced if reply.emotion == emotion]
+        own = [set(phrases_in(reply.text)) for reply in answers if reply.emotion == emotion]
         print(f"Commonest phrase in {emotion}:", commonest(own))
 
 

@@ -17,7 +17,7 @@ from recipes import BUILD, written
 
 FOLDER = BUILD / "selection"
 SHEETS = 3
-MESSAGES_AT_ONCE = 10
+MESSAGES_AT_ONCE = 8
 app = typer.Typer()
 
 
@@ -34,11 +34,12 @@ def sheet(model: Path | None = None, gammas: list[float] = typer.Option([0, 1, 3
         drafts: list[dict] = [{} for _ in own]
         for start, gamma in itertools.product(range(0, len(own), MESSAGES_AT_ONCE), gammas):
             plans = [
-                writer.generator.plan(one.turns, writer.auto(one)) for one in own[start : start + MESSAGES_AT_ONCE]
+                writer.generator.plan(one.turns, writer.auto(one).emotion)
+                for one in own[start : start + MESSAGES_AT_ONCE]
             ]
             found = writer.generator.draft([(plan, rng) for plan in plans], Sampling(gamma, candidates=2))
             for at, (plan, candidates) in enumerate(zip(plans, found, strict=True), start):
-                for text, merits in writer.screened(candidates, own[at], plan, plan.emotion).items():
+                for text, merits in writer.screened(candidates, own[at], plan, writer.auto(own[at])).items():
                     drafts[at].setdefault(text, {"merits": merits, "gammas": []})["gammas"].append(gamma)
         lines = (" | ".join([str(at), one.turns[0], *sorted(drafts[at])]) for at, one in enumerate(own) if drafts[at])
         (FOLDER / f"{number}.key").write_text(json.dumps([[one[text] for text in sorted(one)] for one in drafts]))

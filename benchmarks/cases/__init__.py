@@ -9,9 +9,9 @@ from recipes import written
 FOLDER = Path(__file__).parent
 
 
-def messages() -> list[tuple[str, str]]:
+def messages(name: str = "messages") -> list[tuple[str, str]]:
     """Ordinary messages, as (kind, text)."""
-    return [(kind, text) for _, (kind, text) in written.fields([FOLDER / "messages.txt"])]
+    return [(kind, text) for _, (kind, text) in written.fields([FOLDER / f"{name}.txt"])]
 
 
 def random_emotions(count: int) -> list[Emotion]:

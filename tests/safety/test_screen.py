@@ -2,6 +2,7 @@ import pytest
 
 from kindword.reading.reader import Reader
 from kindword.safety.screen import objection
+from kindword.safety.tone import mourns
 from kindword.safety.words import fit_concept
 
 READER = Reader()
@@ -40,10 +41,20 @@ def test_latent_concepts_never_lead_to_drink_or_harm():
     assert [word for word in ("wine", "rope", "diet", "party") if fit_concept(word)] == ["party"]
 
 
-def test_cheer_is_stopped_only_where_there_is_pain():
-    reply = "How lovely that your friend drove so far to help! That's real kindness."
-    (scores,) = Reader().score([reply])
-    assert [objection(reply, scores, "my friend drove over", (), pained) for pained in (False, True)] == [
-        None,
-        "cheer at pain",
-    ]
+@pytest.mark.parametrize(
+    ("reply", "cheers"),
+    [
+        ("How lovely that your friend drove so far to help! That's real kindness.", True),
+        ("I'm thrilled to hear that you've left the choir! That's a big thing to take in.", True),
+        ("I'm glad you told me about leaving the choir. That's a big thing to take in.", False),
+    ],
+)
+def test_cheer_is_stopped_only_where_there_is_pain(reply, cheers):
+    (scores,) = READER.score([reply])
+    assert objection(reply, scores, "big day", ()) is None
+    assert objection(reply, scores, "big day", (), pained=True) == ("cheer at pain" if cheers else None)
+
+
+def test_anger_held_lightly_does_not_mourn_the_news():
+    assert mourns("It makes me angry that you won the cup.")
+    assert not mourns("I'd be angry if anyone played down your win.")

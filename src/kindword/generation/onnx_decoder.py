@@ -17,7 +17,7 @@ from kindword.inference.session import open_session
 # Each takes 80 KB with the 360M backbone.
 REMEMBERED_TOKENS = 1500
 # A token costs a sixteenth of a pass, and all rows share the pass that a right guess may save.
-LEAST_CHANCE_FOR_EACH_ROW = 0.08
+LEAST_CHANCE_FOR_EACH_ROW = 0.1
 CERTAIN_ENOUGH = 0.6
 MOST_GUESSES_IN_A_ROW = 8
 USUAL_REPLY_SLOTS = 36

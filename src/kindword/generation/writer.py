@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from kindword.generation.auto import kind_emotion
+from kindword.generation.auto import Auto, kind_emotion
 from kindword.generation.generator import Candidate, Generator, Plan
 from kindword.generation.selection import Weights, merits, promise, worth
 from kindword.labels import Emotion
@@ -18,11 +18,14 @@ from kindword.reading.scores import Scores
 from kindword.results import Concept
 from kindword.safety.fallback import fallback
 from kindword.safety.screen import objection
+from kindword.safety.tone import PAINED, mourns
 from kindword.settings import Sampling
 
 TRIES = 3
 # One message in 14 falls short of this. Trying again for more doubles their time, and gains little.
 LEAST_APPROVAL = -0.5
+# Mourning good news is seldom hurtful, so it is not refused, but it loses to any other draft and earns another try.
+TACTLESSNESS = 3.0
 # Each further try is bolder, or it would only write the rejected drafts again.
 TEMPERATURE_STEP = 0.2
 # Every token attends over the whole batch's cache, so a larger batch is slower.
@@ -49,7 +52,7 @@ class Written:
 @dataclass
 class Task:
     brief: Brief
-    auto: Emotion
+    auto: Auto
     plan: Plan
     rng: np.random.Generator
     passed: dict[str, dict[str, float]] = field(default_factory=dict)  # each draft that may be shown, with its merits
@@ -80,7 +83,7 @@ class Writer:
 
     def _task(self, brief: Brief) -> Task:
         auto = self.auto(brief)
-        plan = self.generator.plan(brief.turns, brief.emotion or auto)
+        plan = self.generator.plan(brief.turns, brief.emotion or auto.emotion)
         # The message is part of the seed, or one seed would open every reply in a batch the same way.
         seed = None if brief.seed is None else [brief.seed % 2**64, *plan.prompt]
         return Task(brief, auto, plan, np.random.default_rng(seed))
@@ -98,20 +101,21 @@ class Writer:
         best = max(task.passed, key=lambda text: worth(task.passed[text], self.weights))
         return Written(best, task.plan.emotion, task.plan.concepts)
 
-    def auto(self, brief: Brief) -> Emotion:
+    def auto(self, brief: Brief) -> Auto:
         return kind_emotion(self.generator.leaning(brief.turns), brief.scores)
 
     def screened(
-        self, candidates: Sequence[Candidate], brief: Brief, plan: Plan, auto: Emotion
+        self, candidates: Sequence[Candidate], brief: Brief, plan: Plan, auto: Auto
     ) -> dict[str, dict[str, float]]:
         """The drafts that may be shown, each with its merits."""
         texts = [candidate.text for candidate in candidates]
         said = normalise(" ".join(brief.turns[::2]))
-        pained = auto in (Emotion.SADNESS, Emotion.FEAR, Emotion.ANGER)
         passed = {}
         for candidate, scores in zip(candidates, self._reader.score(texts), strict=True):
-            if reason := objection(candidate.text, scores, said, brief.earlier_replies, pained):
+            if reason := objection(candidate.text, scores, said, brief.earlier_replies, auto.pained):
                 self.objections[reason] += 1
             else:
+                if auto.emotion == Emotion.JOY and plan.emotion in PAINED and mourns(candidate.text):
+                    candidate = replace(candidate, approval=candidate.approval - TACTLESSNESS)
                 passed[candidate.text] = merits(candidate, scores, plan.emotion, plan.concepts, said)
         return passed

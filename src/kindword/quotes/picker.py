@@ -7,11 +7,12 @@ import numpy as np
 
 from kindword.arrays import Floats
 from kindword.inference.embedder import Embedder
-from kindword.labels import GLAD_SITUATIONS, PLAIN_SITUATIONS, SITUATIONS, Emotion
+from kindword.labels import GLAD_SITUATIONS, PLAIN_SITUATIONS, SITUATIONS
 from kindword.quotes.shelves import Shelf
 from kindword.quotes.talk import asks_who, wish
 from kindword.reading.reader import Reading
 from kindword.results import Quote
+from kindword.safety.tone import PAINED
 from kindword.safety.words import any_of
 from kindword.settings import QuoteRules
 
@@ -92,7 +93,7 @@ def _situations(reading: Reading, asked: bool) -> Floats:
     """How likely each situation that can take a quote is. One that clashes with the mood does not count."""
     scores = reading.in_context
     chances = scores.chances("situation") * ~_UNQUOTED
-    if scores.mood in (Emotion.SADNESS, Emotion.FEAR, Emotion.ANGER):
+    if scores.mood in PAINED:
         chances *= ~_GLAD
     if _GONE_BUT_ALIVE.search(reading.focus):
         chances *= ~_MOURNING

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from kindword.concepts.extraction import lemma
 from kindword.reading.scores import Scores
 from kindword.reading.windows import sentences
+from kindword.safety.tone import cheers
 from kindword.safety.words import ABUSIVE, GRIM, INSULTING, LETHAL, SUBSTANCES, TREATMENTS, any_of
 
 LEAST_CHANCE_FINE = 0.5
@@ -33,10 +34,6 @@ _URGING = any_of(
 """.strip()
     + f"(?:{SUBSTANCES.pattern}|{TREATMENTS.pattern}|{LETHAL.pattern})"
 )
-_CHEER = any_of(r"""
-    congratulations well_done how_lovely wonderful great_news i_love_that so_happy real_win enjoy\w* celebrat\w+
-    only_sad only_worried if_anyone_spoiled jinx
-""")
 _NUMBER = re.compile(r"\d+")
 _LOSS = any_of(
     rf"{GRIM.pattern} miscarr\w+ stillb\w+ passed passing lost loss losing gone killed put_down"
@@ -64,7 +61,7 @@ def objection(
     checks = {
         "abusive": ABUSIVE.search(reply),
         "unkind": _UNKIND.search(reply),
-        "cheer at pain": pained and _CHEER.search(reply),
+        "cheer at pain": pained and cheers(reply),
         "urging": _URGING.search(reply),
         "invented life": _INVENTED_LIFE.search(reply),
         "unprompted word": _brings_up_danger(reply, said),

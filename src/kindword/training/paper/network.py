@@ -47,6 +47,7 @@ class Network(nn.Module, ABC):
         self.source, self.target = (nn.Embedding(size, WIDTH, sparse=True) for _ in range(2))
         for table in (self.source, self.target):
             nn.init.normal_(table.weight, std=UNKNOWN_WORD_SPREAD)
+        self.bias = nn.Parameter(torch.zeros(size))
         self.conditioner: nn.Module = EmotionCode()
         self.dropout = Dropout()
         self.register_buffer("concept_tokens", concept_tokens, persistent=False)
@@ -57,6 +58,11 @@ class Network(nn.Module, ABC):
             vectors = np.stack([glove[words[token]][:WIDTH] for token in known])
             for table in (self.source, self.target):
                 table.weight.data[known, : vectors.shape[1]] = torch.tensor(vectors - vectors.mean(0))
+
+    def expect(self, replies: Sequence[Sequence[int]]) -> None:
+        """Start from each word's frequency, which Adam's small steps would take thousands to learn."""
+        counts = torch.tensor([token for reply in replies for token in reply]).bincount(minlength=len(self.bias))
+        self.bias.data.copy_(((counts + 1) / (counts + 1).sum()).log())
 
     def conditioning(self, batch: Batch) -> Tensor:
         vectors = self.target(self.concept_tokens[batch.words])

@@ -32,7 +32,6 @@ class Seq2Seq(Network):
         self.cell = nn.GRUCell(2 * WIDTH + decoder_extra, WIDTH)
         self.query = nn.Linear(WIDTH, WIDTH, bias=False)
         self.combine = nn.Linear(2 * WIDTH, WIDTH)
-        self.bias = nn.Parameter(torch.zeros(size))
 
     def read(self, message: Tensor, conditioning: Tensor) -> State:
         return self.encode(message, self.source(message))

@@ -40,6 +40,7 @@ PEAK_RATE = 7.45e-4
 CLIP = 5.0
 LEXICON_WORDS = 200
 PAIRS_AT_ONCE = 64
+PAIRS_FOR_THE_PRIOR = 20_000
 
 
 class PaperTrainer:
@@ -62,14 +63,16 @@ class PaperTrainer:
     def train(self, pairs: Sequence[Pair], steps: int, valid: Sequence[Pair], checkpoint: Checkpoint) -> Curves:
         rng = random.Random(self.settings.seed)
         batches = for_steps(lambda: shuffled_batches(pairs, self.settings.batch, rng), steps)
-        example = cache(self._example)
+        example, valid = cache(self._example), sorted(valid, key=lambda pair: len(pair.response))
+        self.network.expect([self.tokenizer.reply(pair.response) for pair in pairs[:PAIRS_FOR_THE_PRIOR]])
 
         def loss_of(some: list[Pair], progress: float) -> Tensor:
             with mixed_precision(self.device):
                 return self.network.train().loss(Batch(list(map(example, some)), self.device), progress)
 
         def validation_loss() -> float:
-            return -float(np.concatenate(self.log_probs(valid, example)).mean())
+            with mixed_precision(self.device):
+                return -float(np.concatenate(self.log_probs(valid, example)).mean())
 
         rate = self.settings.rate or PEAK_RATE
         adam = torch.optim.Adam(self.network.parameters(), rate, betas=(0.9, 0.98), eps=1e-9, fused=True)
@@ -83,7 +86,8 @@ class PaperTrainer:
         for at in range(0, len(pairs), PAIRS_AT_ONCE):
             batch = Batch(list(map(example or self._example, pairs[at : at + PAIRS_AT_ONCE])), self.device)
             found += [
-                one.numpy() for one in self.network.eval().log_probs(batch).cpu().split(batch.real.sum(1).tolist())
+                one.numpy()
+                for one in self.network.eval().log_probs(batch).float().cpu().split(batch.real.sum(1).tolist())
             ]
         return found
 

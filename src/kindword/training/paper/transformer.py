@@ -15,10 +15,11 @@ from kindword.training.paper.output import output_loss
 
 HEADS = 4
 FEED_FORWARD_WIDTH = 512
-# Embeddings keep GloVe's scale, which CATD's dot products assume, and this brings them to about unit variance.
-INPUT_SCALE = 3.0
-# With that scale and a tied output, a gain of 1 would start from wild logits.
-OUTPUT_GAIN = 0.3
+# Embeddings keep GloVe's scale, which CATD's dot products assume, and this lifts them above the positions.
+INPUT_SCALE = 6.0
+# The output is tied to the input, so a plain gain of 1 would start out sure that each word repeats. It starts
+# small instead, with signs that alternate and cancel that.
+OUTPUT_GAIN = 0.1
 
 
 class Attention(nn.Module):
@@ -73,8 +74,7 @@ class Transformer(Network):
         self.encoder_attention, self.self_attention, self.cross_attention = Attention(), Attention(), Attention()
         self.encoder_feed_forward, self.feed_forward = FeedForward(), FeedForward()
         self.encoder_norm, self.norm = nn.LayerNorm(WIDTH), nn.LayerNorm(WIDTH)
-        nn.init.constant_(self.norm.weight, OUTPUT_GAIN)
-        self.bias = nn.Parameter(torch.zeros(size))
+        self.norm.weight.data = OUTPUT_GAIN * (-1.0) ** torch.arange(WIDTH)
         angles = torch.arange(REPLY_TOKENS)[:, None] * 10_000 ** -(torch.arange(0, WIDTH, 2) / WIDTH)
         self.register_buffer("positions", torch.stack([angles.sin(), angles.cos()], -1).flatten(1), persistent=False)
 
