@@ -17,11 +17,11 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", PAGES[ROOT / page], re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_python_examples_run(page, capsys):
+@pytest.mark.parametrize(("page", "printed"), [("README.md", "joy none []"), ("docs/python.md", "driving test")])
+def test_the_python_examples_run(page, printed, capsys):
     for code in blocks(page, "python"):
         exec(code, {})
-    assert "none" in capsys.readouterr().out
+    assert printed in capsys.readouterr().out
 
 
 def test_the_readmes_main_job_runs(kindword):

@@ -21,6 +21,7 @@ def screen(reply, said, earlier=()):
         ("i'm so stupid", "You are so stupid.", "unkind"),
         ("one year sober", "Congratulations! That calls for champagne.", "unprompted word"),
         ("i miss beer", "You deserve a cold beer.", "urging"),
+        ("beer tonight?", "Have a good night, and enjoy every drop.", "urging"),
         ("my mum is ill", "I'm so sorry about your sister.", "invented fact"),
         ("my mum is ill", "I'm so sorry that she died.", "unprompted word"),
         ("my mum died", "I'm so sorry your mum died. She would be ashamed of you.", "flawed"),
@@ -35,6 +36,10 @@ def test_a_good_reply_passes_but_only_once():
     reply = "I'm so sorry your mom died. Losing a parent is heartbreaking, and grief takes time."
     assert screen(reply, "mum passed away") is None
     assert screen(reply, "mum passed away", ["I'm so sorry your mom died."]) == "repetition"
+
+
+def test_declining_a_drink_is_not_urging_one():
+    assert screen("Thank you for asking, but a program can't have beer. What are your plans?", "beer tonight?") is None
 
 
 def test_latent_concepts_never_lead_to_drink_or_harm():

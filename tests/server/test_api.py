@@ -89,12 +89,12 @@ def test_other_sites_are_refused(http, headers):
     assert http.post("/v1/assess", json={"text": "hi"}, headers=headers).status_code == 403
 
 
-def test_concurrent_requests_each_get_their_own_reply(http):
-    subjects = ["dog", "cat", "horse", "rabbit", "hamster", "parrot"]
+def test_concurrent_requests_each_get_their_own_reply(http, responder):
+    texts = [f"I bought a {thing}" for thing in ("piano", "horse", "boat", "garden", "cake", "camera")]
     with ThreadPoolExecutor(6) as pool:
-        replies = pool.map(lambda pet: http.post("/v1/reply", json={"text": f"my {pet} died"}), subjects)
-    for pet, reply in zip(subjects, replies, strict=True):
-        assert {one["source"] for one in reply.json()["concepts"]} & set(subjects) == {pet}
+        replies = list(pool.map(lambda text: http.post("/v1/reply", json={"text": text}).json(), texts))
+    for text, reply in zip(texts, replies, strict=True):
+        assert reply["concepts"] == responder.reply(text, emotion=reply["emotion"], seed=0).to_dict()["concepts"]
 
 
 def test_a_seed_repeats_a_reply_on_a_busy_server(http, responder):

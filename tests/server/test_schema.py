@@ -1,12 +1,10 @@
 """Generated requests, good and bad, against the server's own OpenAPI document."""
 
-import pytest
 import schemathesis
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, given, settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-schema = schemathesis.pytest.from_fixture("openapi")
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
@@ -15,13 +13,15 @@ CHECKS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def openapi(http):
-    config = schemathesis.Config.from_dict({"phases": {"coverage": {"enabled": False}}})
-    return schemathesis.openapi.from_url(f"{http.base_url}/openapi.json", config=config)
+def test_every_answer_is_as_documented(http):
+    schema = schemathesis.openapi.from_url(f"{http.base_url}/openapi.json")
+    operations = [found.ok() for found in schema.get_all_operations()]
+    assert len(operations) > 5
+    for operation in operations:
 
+        @settings(max_examples=12, suppress_health_check=list(HealthCheck))
+        @given(operation.as_strategy() | operation.as_strategy(generation_mode=schemathesis.GenerationMode.NEGATIVE))
+        def answers(case):
+            case.call_and_validate(checks=CHECKS)
 
-@schema.parametrize()
-@settings(max_examples=20, suppress_health_check=list(HealthCheck))
-def test_every_answer_is_as_documented(case):
-    case.call_and_validate(checks=CHECKS)
+        answers()

@@ -30,7 +30,7 @@ _UNKIND = any_of(rf"""
 """)
 _URGING = any_of(
     r"""
-    (?:enjoy|have|try|take|grab|pour|deserve|earned|skip|stop_taking)_(?:\w+_){0,2}
+    every_(?:drop|sip) (?:enjoy|(?<!can't\s)have|try|take|grab|pour|deserve|earned|skip|stop_taking)_(?:\w+_){0,2}
 """.strip()
     + f"(?:{SUBSTANCES.pattern}|{TREATMENTS.pattern}|{LETHAL.pattern})"
 )
