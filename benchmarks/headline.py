@@ -21,8 +21,8 @@ from kindword.generation.model_folder import GeneratorConfig, prepared_decoder
 from kindword.inference.hub import SMOLLM2_360M
 
 MESSAGES = 40
-# `transformers` is slow and steady, so it is timed on this share of them.
-TRANSFORMERS_EVERY = 4
+# The peers are slow and steady, so they are timed on one message in this many.
+PEERS_EVERY = 4
 
 
 def bandwidth() -> float:
@@ -79,10 +79,11 @@ def main() -> None:
         print(f"{name}: {fmean(theirs):.3f} s, {fmean(theirs) / fmean(ours):.2f} times ours", flush=True)
 
     if shutil.which("llama-bench"):
-        trials = {name: llama.seconds_for(llama.quantised(name), sizes[:4]) for name in llama.QUANTISATIONS}
-        for name in dict.fromkeys([min(trials, key=lambda name: sum(trials[name])), "Q8_0"]):
-            compare(f"llama.cpp, {name}", llama.seconds_for(llama.quantised(name), sizes))
+        trials = {name: llama.seconds_for(llama.quantised(name), sizes[:1]) for name in llama.QUANTISATIONS}
+        print("llama.cpp, on the first message:", {name: round(took, 2) for name, (took,) in trials.items()})
+        fastest = min(trials, key=trials.__getitem__)
+        compare(f"llama.cpp, {fastest}", llama.seconds_for(llama.quantised(fastest), sizes[::PEERS_EVERY]))
     else:
         print("llama.cpp is left out: llama-bench is not on PATH.")
     for dtype in ("float32", "bfloat16"):
-        compare(f"transformers, {dtype}", transformers_seconds(dtype, work[::TRANSFORMERS_EVERY]))
+        compare(f"transformers, {dtype}", transformers_seconds(dtype, work[::PEERS_EVERY]))

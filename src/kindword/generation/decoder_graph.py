@@ -1,6 +1,6 @@
 """A Llama-style decoder as an ONNX graph of ONNX Runtime's fused operators, with the adapter merged in.
 
-Every product is of 8-bit integers with one scale for a whole row, which is three times faster for each token than
+Every product is of 8-bit integers with one scale for a whole row, which is twice as fast for each token as
 a scale for each block. A few huge channels would ruin that, so the residual stream is turned by a random rotation
 that spreads them out. It changes no result, since the weights on both sides are turned to match.
 """

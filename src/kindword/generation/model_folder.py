@@ -19,7 +19,7 @@ from kindword.inference.hub import Pretrained
 from kindword.labels import EMOTIONS
 
 FORMAT = 1
-DECODER_FORMAT = 3
+DECODER_FORMAT = 4
 
 CONFIG = "config.json"
 ADAPTER = "adapter.safetensors"
@@ -81,9 +81,11 @@ def prepared_decoder(folder: Path, base: Pretrained, first_adapted_layer: int) -
 
 def write_prepared(base: Pretrained, adapter: Weights, first_adapted_layer: int, folder: Path) -> None:
     from kindword.generation.decoder_graph import write_decoder  # only a first run needs onnx
+    from kindword.inference.graph import write_probe
 
     checkpoint = base.read()
     write_decoder(checkpoint.config, checkpoint.weights, adapter, first_adapted_layer, folder / "decoder.onnx")
+    write_probe(folder / "probe.onnx")
     embeddings, vocabulary = checkpoint.weights["model.embed_tokens.weight"], adapter["vocabulary"]
     np.save(folder / "embeddings.npy", embeddings.astype(np.float16))
     centre = embeddings[vocabulary].astype(np.float32).mean(0)

@@ -12,11 +12,11 @@ from kindword.arrays import Floats, Ints
 from kindword.generation.limits import MOST_SLOTS
 from kindword.generation.sampling import Decoding, Request, Step
 from kindword.generation.token_tree import Node, TokenTree
-from kindword.inference.session import open_session
+from kindword.inference.session import open_session, overflows
 
 # Each takes 80 KB with the 360M backbone.
 REMEMBERED_TOKENS = 1500
-# A token costs a sixteenth of a pass, and all rows share the pass that a right guess may save.
+# A token costs about a fifteenth of a pass, and all rows share the pass that a right guess may save.
 LEAST_CHANCE_FOR_EACH_ROW = 0.1
 CERTAIN_ENOUGH = 0.6
 MOST_GUESSES_IN_A_ROW = 8
@@ -31,7 +31,7 @@ class Read(NamedTuple):
 
 class OnnxDecoder:
     def __init__(self, prepared: Path) -> None:
-        self.session = open_session(prepared / "decoder.onnx")
+        self.session = open_session(prepared / "decoder.onnx", careful=overflows(prepared / "probe.onnx"))
         self.embeddings: Floats = np.asarray(np.load(prepared / "embeddings.npy", mmap_mode="r"))
         with np.load(prepared / "heads.npz") as heads:
             self.vocabulary: Ints = heads["vocabulary"]

@@ -94,5 +94,12 @@ class Graph:
         onnx.save_model(model, file, save_as_external_data=separate_weights, location=f"{file.stem}.weights")
 
 
+def write_probe(file: Path) -> None:
+    """A sum of ones, whose codes are as large as they can be."""
+    graph, shape = Graph(), (BLOCK, BLOCK)
+    graph.output(graph.product(graph.codes(graph.input("x", np.float32, shape)), np.ones(shape), name="y"), shape)
+    graph.save(file)
+
+
 def _describe(name: str, dtype: type, shape: Shape) -> onnx.ValueInfoProto:
     return helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), shape)
