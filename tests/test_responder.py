@@ -22,6 +22,11 @@ def test_the_main_job(responder):
     assert json.loads(json.dumps(reply.to_dict()))["concepts"][0].keys() == {"concept", "source", "via", "weight"}
 
 
+@pytest.mark.parametrize("who", ["dog", "cat", "husband"])
+def test_a_bare_bereavement_gets_a_written_reply(responder, who):
+    assert not any(responder.reply(f"my {who} died", seed=seed).fallback for seed in range(4))
+
+
 def test_threads_get_what_one_thread_would_whatever_was_read_before(responder):
     history = [{"role": "user", "content": "I have an exam"}, {"role": "assistant", "content": "I hope it goes well."}]
     calls = [(text, past) for text in ("I have an exam", "I have an exam tomorrow", DOG) for past in (None, history)]

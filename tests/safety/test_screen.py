@@ -1,7 +1,7 @@
 import pytest
 
 from kindword.reading.reader import Reader
-from kindword.safety.screen import objection
+from kindword.safety.screen import objection, softened
 from kindword.safety.tone import mourns
 from kindword.safety.words import fit_concept
 
@@ -36,6 +36,11 @@ def test_a_good_reply_passes_but_only_once():
     reply = "I'm so sorry your mom died. Losing a parent is heartbreaking, and grief takes time."
     assert screen(reply, "mum passed away") is None
     assert screen(reply, "mum passed away", ["I'm so sorry your mom died."]) == "repetition"
+
+
+def test_softening_lets_a_plain_condolence_pass_and_nothing_that_follows_it():
+    assert screen(softened("I'm sad to hear your dog died. Pets leave a big gap in a home."), "my dog died") is None
+    assert screen(softened("I'm sorry your dog died. It was only a dog."), "my dog died") == "flawed"
 
 
 def test_declining_a_drink_is_not_urging_one():

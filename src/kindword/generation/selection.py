@@ -1,6 +1,7 @@
 """Choosing among the drafts that passed the screen."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,8 @@ from kindword.generation.generator import Candidate
 from kindword.labels import Emotion
 from kindword.reading.scores import Scores
 from kindword.results import Concept
+
+_GLUED = re.compile(r"'(?:m|s|re|ve|ll)[a-z]{2}")
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,8 @@ def merits(
         "emotion": math.log(scores.chance("mood", emotion) + 1e-3),
         "concepts": min(2, len({one.concept for one in concepts} & set(words))),
         "stutter": len(words) - len(set(words)),
-        "garbled": any(not is_known(word, "en") for word in set(words) - set(content_lemmas(said))),
+        "garbled": bool(_GLUED.search(candidate.text))
+        or any(not is_known(word, "en") for word in set(words) - set(content_lemmas(said))),
     }
 
 

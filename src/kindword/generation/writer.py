@@ -17,7 +17,7 @@ from kindword.reading.reader import Reader
 from kindword.reading.scores import Scores
 from kindword.results import Concept
 from kindword.safety.fallback import fallback
-from kindword.safety.screen import objection
+from kindword.safety.screen import objection, softened
 from kindword.safety.tone import PAINED, mourns
 from kindword.settings import Sampling
 
@@ -111,8 +111,10 @@ class Writer:
         texts = [candidate.text for candidate in candidates]
         said = normalise(" ".join(brief.turns[::2]))
         passed = {}
-        for candidate, scores in zip(candidates, self._reader.score(texts), strict=True):
-            if reason := objection(candidate.text, scores, said, brief.earlier_replies, auto.pained):
+        readings = zip(self._reader.score(texts), self._reader.score(list(map(softened, texts))), strict=True)
+        for candidate, (scores, softer) in zip(candidates, readings, strict=True):
+            kinder = max(scores, softer, key=lambda one: one.chance("flaw", "fine"))
+            if reason := objection(candidate.text, kinder, said, brief.earlier_replies, auto.pained):
                 self.objections[reason] += 1
             else:
                 if auto.emotion == Emotion.JOY and plan.emotion in PAINED and mourns(candidate.text):

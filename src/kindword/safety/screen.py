@@ -52,6 +52,15 @@ _COMPANY = [
     )
 ]  # fmt: skip
 _THEIRS = re.compile(r"\byour (?:(?:little|old|own|new|late) )?(\w+)", re.IGNORECASE)
+_CONDOLENCE = re.compile(
+    r"(?:I'm (?:so |really )?(?:sorry|sad)(?: to hear)?|It's (?:heartbreaking|sad)|How painful)(?: that)?"
+    r" your (?:\w+ )?\w+(?: has)? (?:died|passed away)\."
+)
+
+
+def softened(reply: str) -> str:
+    """The reader takes a plain condolence for a blunt one, so a reply may pass by the rest of what it says."""
+    return _CONDOLENCE.sub("I'm so sorry about your loss.", reply)
 
 
 def objection(
