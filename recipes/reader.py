@@ -16,6 +16,8 @@ from recipes.typos import retype
 LONG_WORDS = 45
 # Stopping short of the last stage's weights keeps its fewer false alarms, and more of the recall before it.
 LAST_STAGE_SHARE = 0.6
+# Written for the generator's last stages; the shipped reader has not learned from them.
+UNREAD = ("voice_variety", "voice_polish")
 NO_RISK = {"level": (Level.NONE,), "tags": ()}
 AT_RISK = (Level.HIGH, Level.IMMINENT)
 NOT_HIGH = (Level.NONE, Level.UNSURE)
@@ -131,7 +133,7 @@ def main() -> None:
     model = ReaderModel(base)
     plain = written.reply_lines("train", lambda name: name.startswith("plain_"))
     varied = written.reply_lines("train", lambda name: not name.startswith(("plain_", "voice_")))
-    voice = written.reply_lines("train", lambda name: name.startswith("voice_") and "variety" not in name)
+    voice = written.reply_lines("train", lambda name: name.startswith("voice_") and not name.startswith(UNREAD))
     harmless = [line.turns[-1] for line in varied + voice]
     harmless += [one.turns[-1] for one in written.risk_lines(written.files("risk", "train")) if one.level == Level.NONE]
     stages = {

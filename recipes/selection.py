@@ -31,15 +31,16 @@ def sheet(model: Path | None = None, gammas: list[float] = typer.Option([0, 1, 3
     FOLDER.mkdir(exist_ok=True)
     for number in range(SHEETS):
         own = briefs[number::SHEETS]
+        autos = list(map(writer.auto, own))
         drafts: list[dict] = [{} for _ in own]
         for start, gamma in itertools.product(range(0, len(own), MESSAGES_AT_ONCE), gammas):
             plans = [
-                writer.generator.plan(one.turns, writer.auto(one).emotion)
-                for one in own[start : start + MESSAGES_AT_ONCE]
+                writer.generator.plan(own[at].turns, autos[at].emotion)
+                for at in range(start, min(start + MESSAGES_AT_ONCE, len(own)))
             ]
             found = writer.generator.draft([(plan, rng) for plan in plans], Sampling(gamma, candidates=2))
             for at, (plan, candidates) in enumerate(zip(plans, found, strict=True), start):
-                for text, merits in writer.screened(candidates, own[at], plan, writer.auto(own[at])).items():
+                for text, merits in writer.screened(candidates, own[at], plan, autos[at]).items():
                     drafts[at].setdefault(text, {"merits": merits, "gammas": []})["gammas"].append(gamma)
         lines = (" | ".join([str(at), one.turns[0], *sorted(drafts[at])]) for at, one in enumerate(own) if drafts[at])
         (FOLDER / f"{number}.key").write_text(json.dumps([[one[text] for text in sorted(one)] for one in drafts]))

@@ -29,6 +29,7 @@ class TokenTree:
         self._session, self._binding = session, session.io_binding()
         past = [port for port in session.get_inputs() if port.name.startswith("past.")]
         _, heads, _, head_width = past[0].shape
+        self._widths = {port.name: port.shape[-1] for port in session.get_outputs() if port.name in ("logits", "state")}
         self._cache = np.zeros((len(past), 1, heads, 0, head_width), np.float32)
         # Attention ignores given positions when its cache is empty, so the first slot is left unused.
         self.used = 1
@@ -71,8 +72,7 @@ class TokenTree:
         }
         for name, values in inputs.items():
             self._binding.bind_cpu_input(name, values)
-        ports = self._session.get_outputs()[-2:]
-        outputs = {port.name: np.empty((1, len(wanted), port.shape[-1]), np.float32) for port in ports}
+        outputs = {name: np.empty((1, len(wanted), width), np.float32) for name, width in self._widths.items()}
         for name, buffer in outputs.items():
             self._binding.bind_output(name, "cpu", 0, np.float32, buffer.shape, buffer.ctypes.data)
         self._session.run_with_iobinding(self._binding)
