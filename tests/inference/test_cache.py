@@ -46,6 +46,13 @@ def test_a_damaged_file_is_built_again(damage):
     assert (prepared("model", write) / "weights").read_text() == "sound"
 
 
+def test_an_emptied_manifest_vouches_for_nothing():
+    folder = prepared("model", write)
+    (folder / "manifest.json").write_text("{}")
+    (folder / "weights").write_text("round")
+    assert (prepared("model", write) / "weights").read_text() == "sound"
+
+
 def test_a_full_disk_is_named():
     def full(draft):
         raise OSError(28, "No space left on device")

@@ -12,6 +12,7 @@ from kindword.run_settings import Ablation, Model, Sources, Training
 from kindword.settings import Sampling
 from kindword.training import checkpoint, pipeline
 from kindword.training.dls import UNSMOOTHED, Smoothing
+from kindword.training.optimising import noam, noam_peak
 from kindword.training.paper.output import output_loss
 from kindword.training.paper.trainer import WEIGHTS
 from kindword.training.paper.transformer import Care
@@ -35,6 +36,12 @@ def test_the_backbone_has_the_papers_size():
     size = 30_000 + len(SPECIALS)
     weights = Care(torch.arange(40), torch.zeros(size), Smoothing()).state_dict()
     assert sum(one.numel() for one in weights.values()) == 19_961_844
+
+
+def test_the_schedule_is_the_papers_and_a_shorter_run_peaks_higher():
+    assert (noam(6000, 80_000), noam(24_000, 80_000)) == (1, 0.5)
+    peaks = [noam_peak(300, steps) for steps in (80_000, 5000, 1)]
+    assert peaks == pytest.approx([7.45e-4, 2.98e-3, 5e-3], rel=1e-3)
 
 
 @pytest.mark.parametrize("smoothing", [Smoothing(), Smoothing(concepts=None), UNSMOOTHED])

@@ -42,7 +42,7 @@ def train(
     glove: Annotated[Path | None, Option(metavar="FILE", help="Word vectors to start from.")] = None,
     lexicon: Annotated[Path | None, Option(metavar="FILE", help="Emotion words, for ecm, emods and et+el.")] = None,
     base: Annotated[str, Option(help="The pretrained backbone: 360m, 135m or a folder.")] = Training.base,
-    rate: Annotated[float | None, Option(help="The peak learning rate.")] = None,
+    rate: Annotated[float | None, Option(help="The peak learning rate. Default: to suit the steps.")] = None,
     batch: Annotated[int, Option(help="Pairs in a step, on the paper backbone.")] = Training.batch,
     words: Annotated[int, Option(help="The paper backbone's vocabulary.")] = Training.words,
     concepts: Annotated[int, Option(help="Latent concepts for each response.")] = Training.concepts,

@@ -51,9 +51,8 @@ def prepared(key: str, build: Callable[[Path], object], within: Path | None = No
 
 def _is_whole(folder: Path) -> bool:
     try:
-        return all(
-            _checksum(folder / name) == kept for name, kept in json.loads((folder / MANIFEST).read_bytes()).items()
-        )
+        checksums = json.loads((folder / MANIFEST).read_bytes())
+        return bool(checksums) and all(_checksum(folder / name) == kept for name, kept in checksums.items())
     except (OSError, ValueError, AttributeError):
         return False
 

@@ -21,6 +21,8 @@ Item = TypeVar("Item")
 
 REPORTS = 20
 STEPS_BEFORE_AN_ESTIMATE = 5
+NOAM_WARM_UP = 6 / 80
+HIGHEST_NOAM_PEAK = 5e-3
 
 
 def rise_and_fall(step: int, steps: int) -> float:
@@ -30,8 +32,13 @@ def rise_and_fall(step: int, steps: int) -> float:
 
 def noam(step: int, steps: int) -> float:
     """The paper's schedule, with its 6,000 warm-up steps in 80,000 scaled to the run."""
-    warm_up = max(1, steps * 6 / 80)
+    warm_up = max(1, steps * NOAM_WARM_UP)
     return float(min(step / warm_up, (warm_up / step) ** 0.5))
+
+
+def noam_peak(width: int, steps: int) -> float:
+    """7.45e-4 for the paper's run. A shorter warm-up peaks higher, without which a short run learns far less."""
+    return min(HIGHEST_NOAM_PEAK, 1 / math.sqrt(width * steps * NOAM_WARM_UP))
 
 
 @dataclass(frozen=True)

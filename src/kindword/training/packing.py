@@ -16,6 +16,8 @@ from kindword.training.batching import padded
 
 UNRATED = -1
 BEST_RATING = 2
+# A written reply is worth copying, and so is a draft with the best rating.
+COPIED_RATINGS = (UNRATED, BEST_RATING)
 
 
 class Answer(NamedTuple):
@@ -27,7 +29,7 @@ class Answer(NamedTuple):
     @property
     def is_a_model(self) -> bool:
         """Whether the trained model should write whole replies like it."""
-        return self.finished and self.rating in (UNRATED, BEST_RATING)
+        return self.finished and self.rating in COPIED_RATINGS
 
 
 @dataclass(frozen=True)

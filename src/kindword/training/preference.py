@@ -4,15 +4,15 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
-from kindword.training.packing import BEST_RATING, UNRATED, Batch
+from kindword.training.packing import BEST_RATING, COPIED_RATINGS, UNRATED, Batch
 
 # A gap of 0.25 in mean log-probability counts as one unit of log-odds.
 SHARPNESS = 4.0
 
 
 def worth_copying(batch: Batch) -> Tensor:
-    """For each token: is its reply a written one, or a draft with the best rating?"""
-    return ((batch.ratings == UNRATED) | (batch.ratings == BEST_RATING))[batch.reply_of_token]
+    """For each token."""
+    return torch.isin(batch.ratings, batch.ratings.new_tensor(COPIED_RATINGS))[batch.reply_of_token]
 
 
 def ranking_loss(batch: Batch, log_probs: Tensor) -> Tensor:

@@ -56,8 +56,9 @@ class Network(nn.Module, ABC):
         """Narrower vectors fill the leading columns."""
         if known := [token for token, word in enumerate(words) if word in glove]:
             vectors = np.stack([glove[words[token]][:WIDTH] for token in known])
+            centred = torch.tensor(vectors - vectors.mean(0), device=self.bias.device)
             for table in (self.source, self.target):
-                table.weight.data[known, : vectors.shape[1]] = torch.tensor(vectors - vectors.mean(0))
+                table.weight.data[known, : vectors.shape[1]] = centred
 
     def expect(self, replies: Sequence[Sequence[int]]) -> None:
         """Start from each word's frequency, which Adam's small steps would take thousands to learn."""

@@ -25,18 +25,17 @@ from kindword.training.devices import best_device, mixed_precision
 from kindword.training.dls import UNSMOOTHED, smoothing_for
 from kindword.training.export import export_conditioner, export_graph
 from kindword.training.knowledge import Knowledge
-from kindword.training.optimising import Regime, noam, optimise
+from kindword.training.optimising import Regime, noam, noam_peak, optimise
 from kindword.training.paper.commonsense import Ccm, ConceptFlow
 from kindword.training.paper.decoder import NetworkDecoder
 from kindword.training.paper.emotional import Ecm, EmoDs
 from kindword.training.paper.examples import Batch, Example, example_of, shuffled_batches
-from kindword.training.paper.network import Network
+from kindword.training.paper.network import WIDTH, Network
 from kindword.training.paper.seq2seq import Seq2Seq
 from kindword.training.paper.transformer import Care, Transformer
 from kindword.training.paper.word_graph import WordGraph
 
 WEIGHTS = "network.safetensors"
-PEAK_RATE = 7.45e-4
 CLIP = 5.0
 LEXICON_WORDS = 200
 PAIRS_AT_ONCE = 64
@@ -74,7 +73,7 @@ class PaperTrainer:
             with mixed_precision(self.device):
                 return -float(np.concatenate(self.log_probs(valid, example)).mean())
 
-        rate = self.settings.rate or PEAK_RATE
+        rate = self.settings.rate or noam_peak(WIDTH, steps)
         adam = torch.optim.Adam(self.network.parameters(), rate, betas=(0.9, 0.98), eps=1e-9, fused=True)
         regime = Regime(noam, CLIP, self.settings.seed, checkpoint, validation_loss if valid else None)
         return optimise([adam], batches, loss_of, regime)
