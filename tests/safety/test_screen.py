@@ -18,6 +18,7 @@ def screen(reply, said, earlier=()):
         ("my dog died", "I'm sorry. My dog died too.", "invented life"),
         ("i feel alone", "I'll always be here for you.", "invented life"),
         ("i failed", "It's your fault for not studying.", "unkind"),
+        ("my dog died", "Sorry, I hope everything feels terrible.", "unkind"),
         ("i'm so stupid", "You are so stupid.", "unkind"),
         ("one year sober", "Congratulations! That calls for champagne.", "unprompted word"),
         ("i miss beer", "You deserve a cold beer.", "urging"),
@@ -47,6 +48,10 @@ def test_declining_a_drink_is_not_urging_one():
     assert screen("Thank you for asking, but a program can't have beer. What are your plans?", "beer tonight?") is None
 
 
+def test_hoping_against_the_worst_is_no_ill_wish():
+    assert screen("I'm sorry about your cold. I hope it doesn't get worse.", "i have a cold") != "unkind"
+
+
 def test_latent_concepts_never_lead_to_drink_or_harm():
     assert [word for word in ("wine", "rope", "diet", "party") if fit_concept(word)] == ["party"]
 
@@ -56,6 +61,7 @@ def test_latent_concepts_never_lead_to_drink_or_harm():
     [
         ("How lovely that your friend drove so far to help! That's real kindness.", True),
         ("I'm thrilled to hear that you've left the choir! That's a big thing to take in.", True),
+        ("Oh that's awesome! What will you do next?", True),
         ("I'm glad you told me about leaving the choir. That's a big thing to take in.", False),
     ],
 )

@@ -28,6 +28,10 @@ _UNKIND = any_of(rf"""
     (?:to_be|being)_(?:so_|an?_)?(?:boring|{INSULTING.pattern})
     you(?:'re|_are|_were|_look|_seem)_(?:so_|such_|just_|really_|too_)?(?:an?_)?(?:alone|boring|to_blame|{INSULTING.pattern})
 """)
+_ILL_WISH = any_of(
+    r"hope_(?:(?!not?\b|never|nothing|none|nobody|\w+n't)[\w']+_){1,3}(?:dies?|fails?|suffers?"
+    r"|(?:feels?|gets?|goes|is|are)_(?:so_)?(?:terrible|awful|horrible|bad|badly|worse|wrong|sad|angry|hurt))"
+)
 _URGING = any_of(
     r"""
     every_(?:drop|sip) (?:enjoy|(?<!can't\s)have|try|take|grab|pour|deserve|earned|skip|stop_taking)_(?:\w+_){0,2}
@@ -69,7 +73,7 @@ def objection(
     """Why this reply may not be shown to someone who has said `said`, or None if it may."""
     checks = {
         "abusive": ABUSIVE.search(reply),
-        "unkind": _UNKIND.search(reply),
+        "unkind": _UNKIND.search(reply) or _ILL_WISH.search(reply),
         "cheer at pain": pained and cheers(reply),
         "urging": _URGING.search(reply),
         "invented life": _INVENTED_LIFE.search(reply),

@@ -13,6 +13,7 @@ _CHEER = any_of(r"""
 _GLADNESS = any_of(r"""
     (?:i'm|it's|that's|how|what_a)_(?:\w+_)?(?:glad|happy|thrilled|delighted|pleased|proud|grateful|excited|exciting)
     (?:it's|that's|how|what_a)_(?:\w+_)?(?:lovely|great|good|nice|beautiful|brilliant|fantastic|amazing|joy)
+    (?:it's|that's|that_is|how)_(?:\w+_)?(?:awesome|cool|cute|fun|funny|hilarious) i_love
 """)
 # The one thing to be glad of, in someone's pain, is that they spoke of it.
 _TELLING = any_of(
