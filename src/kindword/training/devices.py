@@ -15,6 +15,7 @@ Item = TypeVar("Item")
 
 # glibc's names for two of its allocator's settings.
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
 def best_device() -> torch.device:
@@ -35,10 +36,15 @@ def mixed_precision(device: torch.device) -> torch.autocast:
 
 def keep_freed_memory() -> None:
     """glibc hands large blocks back to the system, and faulting them in again can be half of a step's time."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(M_MMAP_MAX, 0)
-        libc.mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
+    if _GLIBC:
+        _GLIBC.mallopt(M_MMAP_MAX, 0)
+        _GLIBC.mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
+
+
+def release_freed_memory() -> None:
+    """Batches differ in size, so kept blocks leave gaps that would add up to gigabytes in a long run."""
+    if _GLIBC:
+        _GLIBC.malloc_trim(0)
 
 
 def rank() -> int:

@@ -14,13 +14,14 @@ from torch.optim import Optimizer
 
 from kindword.errors import KindwordError
 from kindword.training.checkpoint import Checkpoint, Curves, parameters_of
-from kindword.training.devices import average_across_processes, keep_freed_memory, own_share, rank
+from kindword.training.devices import average_across_processes, keep_freed_memory, own_share, rank, release_freed_memory
 
 log = logging.getLogger(__name__)
 Item = TypeVar("Item")
 
 REPORTS = 20
 STEPS_BEFORE_AN_ESTIMATE = 5
+STEPS_BETWEEN_RELEASES = 200
 NOAM_WARM_UP = 6 / 80
 HIGHEST_NOAM_PEAK = 5e-3
 
@@ -81,6 +82,8 @@ def optimise(
         for optimiser in optimisers:
             optimiser.step()
             optimiser.zero_grad(set_to_none=False)
+        if step % STEPS_BETWEEN_RELEASES == 0:
+            release_freed_memory()
 
         reporting = (steps - step) % between_reports == 0
         curves.append((loss.item(), regime.validation_loss() if reporting and regime.validation_loss else math.nan))
